@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.22)
+project(photic VERSION 0.1.0 LANGUAGES C)
+
+option(PHOTIC_WERROR "Treat compiler warnings as errors" OFF)
+option(PHOTIC_TESTS "Build the tests" OFF)
+set(PHOTIC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno $<$<BOOL:${PHOTIC_WERROR}>:-Werror>)
+if(PHOTIC_SANITIZE)
+    add_compile_options(-fsanitize=${PHOTIC_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${PHOTIC_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(embree 4.4 REQUIRED)
+find_package(jansson REQUIRED)
+find_package(libjpeg-turbo REQUIRED)
+find_package(OpenEXR 3.3 REQUIRED)
+find_package(PNG REQUIRED)
+
+# The tests link this archive to reach the internals; everything else uses the shared library.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+add_library(photic_internals STATIC ${sources})
+target_include_directories(photic_internals PUBLIC include src)
+target_link_libraries(photic_internals PUBLIC embree jansson::jansson libjpeg-turbo::turbojpeg OpenEXR::OpenEXRCore
+                                              PNG::PNG Threads::Threads ${CMAKE_DL_LIBS} m)
+
+if(PHOTIC_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

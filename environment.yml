@@ -1,0 +1,13 @@
+# The libraries that Photic builds against. `make` installs them into .env/ when the system lacks one.
+name: photic
+channels:
+  - conda-forge
+dependencies:
+  - cmocka >=1.1
+  - embree >=4.4
+  - jansson >=2.14
+  - libjpeg-turbo >=2.1
+  - libpng >=1.6
+  - openexr >=3.3
+  - openimagedenoise >=2.3
+  - zlib

@@ -1,0 +1,347 @@
+/* Photic: a physically based path tracer.
+ *
+ * FIRST STEPS
+ *
+ *     photic_error error;
+ *     photic_engine *engine = NULL;
+ *     photic_scene *scene = NULL;
+ *     photic_render *render = NULL;
+ *     photic_display *display = NULL;
+ *     photic_model_options model = photic_model_defaults();
+ *     model.file = "chair.glb";
+ *     if (photic_engine_create(NULL, &engine, &error) || photic_scene_create(engine, &scene, &error) ||
+ *         photic_scene_load(scene, &model, NULL, &error) || photic_scene_commit(scene, &error) ||
+ *         photic_render_create(scene, NULL, &render, &error) || photic_render_converge(render, NULL, NULL, &error) ||
+ *         photic_display_create(engine, NULL, &display, &error) ||
+ *         photic_display_save(display, render, "chair.png", &error))
+ *         fprintf(stderr, "%s\n", error.message);
+ *     photic_display_destroy(display);
+ *     photic_render_destroy(render);
+ *     photic_scene_destroy(scene);
+ *     photic_engine_destroy(engine);
+ *
+ * An engine is a device and its memory. A scene is what you edit; a commit makes it ready to trace. A render gathers
+ * samples of a committed scene as radiance. A display turns a render into a picture.
+ *
+ * CONVENTIONS  Right-handed, +Y up, metres, degrees, linear Rec.709. A pixel value of 1 is 1 cd/m². Images start with
+ * their top row.
+ *
+ * OPTIONS  Start each struct from its photic_*_defaults() and change what you need; one that skipped this is refused.
+ * The fields, with ranges and meanings, are the rows of photic_options.h. NULL in place of a struct gives the defaults.
+ *
+ * ERRORS  A call that can fail returns its status and, if `error` is not NULL, fills it with the cause. A failed call
+ * leaves its objects usable, and a failed edit or load leaves the scene as it was.
+ *
+ * OWNERSHIP  You destroy what you create: renders before their scene, scenes and displays before their engine.
+ * Destroying NULL does nothing. The library copies all arrays and strings before a call returns. What a scene holds is
+ * named by ids, which only that scene accepts; an id of zeros is "none".
+ *
+ * THREADS  An engine may be used from any number of threads at once. A scene, render or display may be used by one
+ * thread at a time, except that several renders of a scene may run at once while nothing edits or commits it, and
+ * photic_render_cancel may be called at any time, also from a signal handler. Callbacks run on the calling thread.
+ *
+ * THE HOST  The library has no mutable globals, never prints, exits or aborts, installs no signal handler, ignores the
+ * locale, and leaves the caller's floating-point mode and TBB's limits as they were. */
+#ifndef PHOTIC_H
+#define PHOTIC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "photic_options.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PHOTIC_VERSION "0.1.0"
+#define PHOTIC_API __attribute__((visibility("default")))
+
+/* ---- Errors ---- */
+
+typedef enum photic_status {
+    PHOTIC_OK,
+    PHOTIC_INVALID,       /* a wrong argument, option or input file, or one past a limit */
+    PHOTIC_UNAVAILABLE,   /* the device or library that was asked for is not on this machine */
+    PHOTIC_OUT_OF_MEMORY, /* on the host or on the GPU */
+    PHOTIC_CANCELLED,     /* the samples so far are kept */
+    PHOTIC_FAILED         /* anything else, such as a write or a device that failed */
+} photic_status;
+
+typedef struct photic_error {
+    photic_status status;
+    char message[1024];
+} photic_error;
+
+/* ---- Handles and ids ---- */
+
+typedef struct photic_engine photic_engine;
+typedef struct photic_scene photic_scene;
+typedef struct photic_render photic_render;
+typedef struct photic_display photic_display;
+
+/* clang-format off */
+typedef struct photic_image_id { uint32_t index, stamp; } photic_image_id;
+typedef struct photic_texture_id { uint32_t index, stamp; } photic_texture_id;
+typedef struct photic_material_id { uint32_t index, stamp; } photic_material_id;
+typedef struct photic_mesh_id { uint32_t index, stamp; } photic_mesh_id;
+typedef struct photic_object_id { uint32_t index, stamp; } photic_object_id;
+
+/* ---- Choices, in the order of their names in photic_options.h ---- */
+
+typedef enum { PHOTIC_DEVICE_AUTO, PHOTIC_DEVICE_CPU, PHOTIC_DEVICE_CUDA } photic_device;
+typedef enum { PHOTIC_SAMPLER_SOBOL, PHOTIC_SAMPLER_ZSOBOL, PHOTIC_SAMPLER_RANDOM } photic_sampler;
+typedef enum { PHOTIC_FILTER_GAUSSIAN, PHOTIC_FILTER_BOX, PHOTIC_FILTER_TENT } photic_filter;
+typedef enum { PHOTIC_OPACITY_SAMPLE, PHOTIC_OPACITY_BLEND } photic_partial_opacity;
+typedef enum { PHOTIC_DENOISE_AUTO, PHOTIC_DENOISE_NONE, PHOTIC_DENOISE_OIDN } photic_denoiser;
+typedef enum { PHOTIC_TONE_NEUTRAL, PHOTIC_TONE_AGX, PHOTIC_TONE_NONE } photic_tone_map;
+typedef enum { PHOTIC_SHAPE_SPHERE, PHOTIC_SHAPE_CUBE, PHOTIC_SHAPE_PLANE, PHOTIC_SHAPE_CYCLORAMA } photic_shape_type;
+typedef enum { PHOTIC_CHANNEL_R, PHOTIC_CHANNEL_G, PHOTIC_CHANNEL_B, PHOTIC_CHANNEL_A } photic_channel;
+typedef enum { PHOTIC_ENCODING_AUTO, PHOTIC_ENCODING_SRGB, PHOTIC_ENCODING_LINEAR } photic_encoding;
+typedef enum { PHOTIC_WRAP_REPEAT, PHOTIC_WRAP_CLAMP, PHOTIC_WRAP_MIRROR } photic_wrap;
+typedef enum { PHOTIC_SIDES_FRONT, PHOTIC_SIDES_BOTH } photic_sides;
+typedef enum { PHOTIC_VISIBLE_BOTH, PHOTIC_VISIBLE_FRONT } photic_visible_sides;
+typedef enum { PHOTIC_CONVENTIONS_OPENPBR, PHOTIC_CONVENTIONS_GLTF } photic_conventions;
+typedef enum { PHOTIC_LIGHT_RECT, PHOTIC_LIGHT_DIRECTIONAL, PHOTIC_LIGHT_SPHERE, PHOTIC_LIGHT_SPOT,
+               PHOTIC_LIGHT_AMBIENT } photic_light_type;
+typedef enum { PHOTIC_ENVIRONMENT_AUTO, PHOTIC_ENVIRONMENT_STUDIO, PHOTIC_ENVIRONMENT_SKY } photic_environment_type;
+typedef enum { PHOTIC_BACKDROP_AUTO, PHOTIC_BACKDROP_ENVIRONMENT, PHOTIC_BACKDROP_GROUND,
+               PHOTIC_BACKDROP_TRANSPARENT } photic_backdrop_type;
+typedef enum { PHOTIC_PERSPECTIVE, PHOTIC_ORTHOGRAPHIC, PHOTIC_EQUIRECTANGULAR } photic_projection;
+
+/* ---- Option structs: the rows of photic_options.h, and what only a program can give ---- */
+
+#define PHOTIC_FIELDS(GROUP) uint32_t marker; PHOTIC_##GROUP##_OPTIONS(PHOTIC_FIELD)
+
+typedef struct photic_render_options { PHOTIC_FIELDS(RENDER) } photic_render_options;
+typedef struct photic_display_options { PHOTIC_FIELDS(DISPLAY) } photic_display_options;
+typedef struct photic_model_options { PHOTIC_FIELDS(MODEL) } photic_model_options;
+typedef struct photic_shape_options { PHOTIC_FIELDS(SHAPE) } photic_shape_options;
+typedef struct photic_material_options { PHOTIC_FIELDS(MATERIAL) } photic_material_options;
+typedef struct photic_light_options { PHOTIC_FIELDS(LIGHT) } photic_light_options;
+typedef struct photic_camera_options { PHOTIC_FIELDS(CAMERA) } photic_camera_options;
+typedef struct photic_section_options { PHOTIC_FIELDS(SECTION) } photic_section_options;
+
+/* These three take their picture from `file` or, if that is NULL, from `image`. */
+typedef struct photic_texture_options { PHOTIC_FIELDS(TEXTURE) photic_image_id image; } photic_texture_options;
+typedef struct photic_environment_options { PHOTIC_FIELDS(ENVIRONMENT) photic_image_id image; } photic_environment_options;
+typedef struct photic_backdrop_options { PHOTIC_FIELDS(BACKDROP) photic_image_id image; } photic_backdrop_options;
+
+typedef struct photic_engine_options {
+    PHOTIC_FIELDS(ENGINE)
+    void (*notice)(void *user, const char *text); /* told what was skipped, mended or moved to another device */
+    void *user;
+    void *cuda_context; /* a CUcontext of yours to render in; it must outlive the engine */
+} photic_engine_options;
+
+typedef struct photic_object_options {
+    PHOTIC_FIELDS(OBJECT)
+    photic_mesh_id mesh;
+    const photic_material_id *materials; /* one for each slot that the mesh uses; none gives the default material */
+    uint32_t material_count;
+    const double *matrix;     /* NULL, or 3 rows of 4 that act before scale, rotation and position */
+    const double *end_matrix; /* NULL, or what `matrix` has become when the shutter closes */
+} photic_object_options;
+
+typedef struct photic_volume_options {
+    PHOTIC_FIELDS(VOLUME)
+    const float *densities; /* NULL, or a grid of cells that fills the box, X fastest and Z slowest */
+    uint32_t resolution[3];
+} photic_volume_options;
+
+#define PHOTIC_DECLARE_DEFAULTS(name, NAME) PHOTIC_API photic_##name##_options photic_##name##_defaults(void);
+PHOTIC_GROUPS(PHOTIC_DECLARE_DEFAULTS)
+/* clang-format on */
+
+/* ---- Engine ---- */
+
+typedef struct photic_engine_stats {
+    photic_device device; /* where new scenes render */
+    char device_name[256];
+    uint64_t bytes, peak_bytes; /* host memory of the library and of Embree */
+} photic_engine_stats;
+
+PHOTIC_API photic_status photic_engine_create(const photic_engine_options *options, photic_engine **engine,
+                                              photic_error *error);
+PHOTIC_API void photic_engine_destroy(photic_engine *engine);
+PHOTIC_API photic_engine_stats photic_engine_get_stats(const photic_engine *engine);
+
+/* ---- Scene ---- */
+
+typedef enum { PHOTIC_UINT8, PHOTIC_UINT16, PHOTIC_FLOAT } photic_pixel_type;
+
+typedef struct photic_image_data {
+    uint32_t width, height;
+    uint32_t channels; /* 1 grey, 2 grey and alpha, 3 RGB, 4 RGBA; alpha is straight */
+    photic_pixel_type type;
+    const void *pixels;
+} photic_image_data;
+
+/* All arrays but `positions` may be NULL. A triangle with a NaN vertex is left out, and a zero normal is the flat
+ * one. The front of a triangle is where its corners run counter-clockwise. */
+typedef struct photic_mesh_data {
+    uint32_t vertex_count, triangle_count;
+    const float *positions;         /* 3 for each vertex */
+    const float *normals;           /* 3 for each vertex; without them the mesh is faceted */
+    const float *tangents;          /* 4 for each vertex, as in glTF; without them they follow the coordinates */
+    const float *uvs[2];            /* 2 for each vertex; (0, 0) is the image's top left */
+    const float *colors;            /* RGBA for each vertex, linear */
+    const uint32_t *indices;        /* 3 for each triangle; without them the vertices are taken in order */
+    const uint32_t *material_slots; /* 1 for each triangle: an index into the object's materials */
+} photic_mesh_data;
+
+/* What a scene file says about rendering and display. */
+typedef struct photic_settings {
+    photic_render_options render;
+    photic_display_options display;
+} photic_settings;
+
+typedef struct photic_scene_stats {
+    uint64_t objects, triangles, lights; /* triangles count once for each instance; lights include emissive ones */
+    uint64_t texture_bytes;
+    uint64_t textures_scaled_down; /* to keep within texture_budget */
+} photic_scene_stats;
+
+PHOTIC_API photic_status photic_scene_create(photic_engine *engine, photic_scene **scene, photic_error *error);
+PHOTIC_API void photic_scene_destroy(photic_scene *scene);
+
+/* Adds a model or a scene file (.json). The keys of a scene file's "render" and "display" are written over those of
+ * `settings`, which may be NULL. */
+PHOTIC_API photic_status photic_scene_load(photic_scene *scene, const photic_model_options *model,
+                                           photic_settings *settings, photic_error *error);
+
+/* In each of these, the pointer for the new id may be NULL. */
+PHOTIC_API photic_status photic_scene_add_image(photic_scene *scene, const photic_image_data *data,
+                                                photic_image_id *image, photic_error *error);
+PHOTIC_API photic_status photic_scene_add_texture(photic_scene *scene, const photic_texture_options *options,
+                                                  photic_texture_id *texture, photic_error *error);
+PHOTIC_API photic_status photic_scene_add_material(photic_scene *scene, const photic_material_options *options,
+                                                   photic_material_id *material, photic_error *error);
+PHOTIC_API photic_status photic_scene_add_mesh(photic_scene *scene, const photic_mesh_data *data, photic_mesh_id *mesh,
+                                               photic_error *error);
+PHOTIC_API photic_status photic_scene_add_shape(photic_scene *scene, const photic_shape_options *options,
+                                                photic_mesh_id *mesh, photic_error *error);
+/* Shows a mesh. Objects that share one are instances and share its memory. */
+PHOTIC_API photic_status photic_scene_add_object(photic_scene *scene, const photic_object_options *options,
+                                                 photic_object_id *object, photic_error *error);
+PHOTIC_API photic_status photic_scene_add_light(photic_scene *scene, const photic_light_options *options,
+                                                photic_error *error);
+PHOTIC_API photic_status photic_scene_add_volume(photic_scene *scene, const photic_volume_options *options,
+                                                 photic_error *error);
+PHOTIC_API photic_status photic_scene_add_section(photic_scene *scene, const photic_section_options *options,
+                                                  photic_error *error);
+
+/* Moves a mesh's vertices and keeps its triangles. `normals` may be NULL to keep them. */
+PHOTIC_API photic_status photic_scene_move_vertices(photic_scene *scene, photic_mesh_id mesh, const float *positions,
+                                                    const float *normals, photic_error *error);
+
+/* A getter's strings belong to the scene and last until the matching setter returns. Its `file` is NULL, and `image`
+ * names what was loaded. */
+PHOTIC_API photic_camera_options photic_scene_get_camera(const photic_scene *scene);
+PHOTIC_API photic_environment_options photic_scene_get_environment(const photic_scene *scene);
+PHOTIC_API photic_backdrop_options photic_scene_get_backdrop(const photic_scene *scene);
+PHOTIC_API photic_status photic_scene_set_camera(photic_scene *scene, const photic_camera_options *options,
+                                                 photic_error *error);
+PHOTIC_API photic_status photic_scene_set_environment(photic_scene *scene, const photic_environment_options *options,
+                                                      photic_error *error);
+PHOTIC_API photic_status photic_scene_set_backdrop(photic_scene *scene, const photic_backdrop_options *options,
+                                                   photic_error *error);
+
+/* Makes the edits so far ready to trace. A render of this scene starts afresh when it next converges. */
+PHOTIC_API photic_status photic_scene_commit(photic_scene *scene, photic_error *error);
+PHOTIC_API photic_scene_stats photic_scene_get_stats(const photic_scene *scene); /* as of the last commit */
+
+/* ---- Render ---- */
+
+typedef struct photic_render_stats {
+    photic_device device;     /* where the last samples were taken */
+    double samples;           /* mean per pixel */
+    double progress;          /* from 0 to 1, towards the nearer of the limits */
+    double sampling_seconds;  /* all work since the commit */
+    double ray_share;         /* the part of it spent in ray queries, where the device can tell */
+    uint64_t rays;            /* shadow rays included */
+    uint64_t invalid_samples; /* NaN or infinite, and counted as black; anything but 0 is a fault in Photic */
+} photic_render_stats;
+
+/* Called a few times a second. Returning false cancels. */
+typedef bool (*photic_progress)(void *user, const photic_render_stats *stats);
+
+PHOTIC_API photic_status photic_render_create(photic_scene *scene, const photic_render_options *options,
+                                              photic_render **render, photic_error *error);
+PHOTIC_API void photic_render_destroy(photic_render *render);
+
+/* Samples until `samples` or `time` is reached. After PHOTIC_CANCELLED, another call goes on from there. The same
+ * scene, options and sample count give the same bytes at any thread count on one machine. */
+PHOTIC_API photic_status photic_render_converge(photic_render *render, photic_progress progress, void *user,
+                                                photic_error *error);
+/* Stops the running photic_render_converge, or the next one, as soon as every pixel has a sample. */
+PHOTIC_API void photic_render_cancel(photic_render *render);
+PHOTIC_API photic_render_stats photic_render_get_stats(const photic_render *render);
+
+/* Copies the radiance as premultiplied RGBA, with its backdrop. `count` must be 4 × width × height. */
+PHOTIC_API photic_status photic_render_read(photic_render *render, float *rgba, size_t count, photic_error *error);
+
+/* ---- Display ---- */
+
+PHOTIC_API photic_status photic_display_create(photic_engine *engine, const photic_display_options *options,
+                                               photic_display **display, photic_error *error);
+PHOTIC_API void photic_display_destroy(photic_display *display);
+
+/* Denoises, exposes and tone-maps into 8-bit sRGB with straight alpha. `count` must be 4 × width × height. */
+PHOTIC_API photic_status photic_display_read(photic_display *display, photic_render *render, uint8_t *rgba,
+                                             size_t count, photic_error *error);
+/* Writes that picture to a .png or .jpg, or the radiance to an .exr or .pfm. A file is replaced whole or not at all. */
+PHOTIC_API photic_status photic_display_save(photic_display *display, photic_render *render, const char *path,
+                                             photic_error *error);
+/* Says before a long render whether saving to `path` would be refused. */
+PHOTIC_API photic_status photic_display_check(photic_display *display, const char *path, photic_error *error);
+/* The exposure in stops. An automatic one is measured on the first picture and kept, so a sequence does not flicker. */
+PHOTIC_API double photic_display_get_exposure(const photic_display *display);
+
+/* ---- The option table, for programs that make command lines, forms or bindings from it ---- */
+
+#define PHOTIC_GROUP_CONSTANT(name, NAME) PHOTIC_GROUP_##NAME,
+typedef enum { PHOTIC_GROUPS(PHOTIC_GROUP_CONSTANT) PHOTIC_GROUP_COUNT } photic_group;
+
+typedef enum {
+    PHOTIC_OPTION_FLAG,
+    PHOTIC_OPTION_INTEGER,
+    PHOTIC_OPTION_NUMBER,
+    PHOTIC_OPTION_NUMBERS,
+    PHOTIC_OPTION_COLOR,
+    PHOTIC_OPTION_SIZE,
+    PHOTIC_OPTION_CHOICE,
+    PHOTIC_OPTION_TEXT,
+    PHOTIC_OPTION_PATH,
+    PHOTIC_OPTION_MAP
+} photic_option_kind;
+
+typedef struct photic_option {
+    const char *name, *help;
+    const char *choices; /* separated by | */
+    photic_option_kind kind;
+    uint32_t count;        /* how many numbers it holds */
+    uint32_t preset_count; /* how many the default lists; the last one repeats */
+    double preset[3], min, max;
+    size_t offset; /* of its field */
+} photic_option;
+
+typedef struct photic_option_table {
+    const char *name;
+    const photic_option *options;
+    size_t count;
+    size_t struct_size;
+} photic_option_table;
+
+PHOTIC_API const photic_option_table *photic_option_table_of(photic_group group); /* NULL past the last group */
+
+/* Sets the field `name` of a group's struct from text such as 1280x720, 0,1,5 or #ff8800. A string field keeps
+ * pointing at `text`. */
+PHOTIC_API photic_status photic_option_parse(photic_group group, void *options, const char *name, const char *text,
+                                             photic_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

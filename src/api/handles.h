@@ -1,0 +1,24 @@
+/* What the public handles hold. */
+#pragma once
+#include <stdatomic.h>
+
+#include "display/picture.h"
+#include "scene/scene.h"
+
+struct photic_engine {
+    Memory memory;
+    Host host;
+    photic_engine_options options;
+    struct Devices *devices;
+    atomic_uint scene_count;
+};
+
+struct photic_scene {
+    photic_engine *engine;
+    Scene scene;
+    bool has_edits; /* since the last commit */
+    struct Commit *commit;
+};
+
+/* The render's image so far, valid until it is next used. Guides are traced when first asked for. */
+photic_status picture_of(photic_render *render, bool with_guides, Picture *picture, photic_error *error);

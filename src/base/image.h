@@ -1,0 +1,32 @@
+/* Pixels in memory, top row first. */
+#pragma once
+#include "base/memory.h"
+#include "base/status.h"
+
+enum { IMAGE_MAX_SIDE = 65536, IMAGE_MAX_PIXELS = 1 << 30 };
+
+/* Grey or RGBA with straight alpha: the two layouts that the kernels read. Free `pixels` with memory_free. */
+typedef struct Image {
+    uint32_t width, height;
+    uint32_t channels; /* 1 or 4 */
+    photic_pixel_type type;
+    void *pixels;
+} Image;
+
+static inline size_t pixel_type_size(photic_pixel_type type) { return (size_t)1 << type; }
+
+/* Zeroed. Refuses a size past the limits. */
+photic_status image_create(Memory *memory, uint32_t width, uint32_t height, uint32_t channels, photic_pixel_type type,
+                           Image *image, photic_error *error);
+
+/* Copies 1 to 4 channels into one of the two layouts, and mends the copy. */
+photic_status image_from_data(Memory *memory, const photic_image_data *data, Image *image, photic_error *error);
+
+/* In a float image, makes NaN and negative values 0, and infinite ones as bright as the brightest finite one. */
+void image_mend(Image *image);
+
+/* A texel as RGBA, with integers scaled to [0, 1] and nothing decoded. */
+void image_texel(const Image *image, uint32_t x, uint32_t y, float rgba[4]);
+
+float srgb_decode(float encoded);
+float srgb_encode(float linear);

@@ -1,0 +1,22 @@
+/* What a render hands to a display. Everything is borrowed. */
+#pragma once
+#include "base/image.h"
+#include "kernel/geometry_data.h"
+
+typedef struct Backdrop {
+    bool is_transparent;
+    float color[3];     /* linear, and final: neither exposed nor tone-mapped */
+    const Image *image; /* NULL, or a picture that covers the frame, times `color`; sRGB unless it holds floats */
+} Backdrop;
+
+/* Planes hold RGB for width × height pixels, top row first; w means nothing. Over a backdrop B, a pixel is
+ * radiance + transparency × B. */
+typedef struct Picture {
+    uint32_t width, height;
+    const Quad *radiance;
+    const Quad *transparency;    /* NULL where nothing shows through */
+    const Quad *albedo, *normal; /* the denoiser's guides; NULL unless they were asked for */
+    Backdrop backdrop;
+    bool has_real_units;        /* lit by a sky or a model's own lamps, so exposure is measured by default */
+    bool is_transparency_noisy; /* glass, fog or a shadow catcher feeds it, not just outlines */
+} Picture;

@@ -1,0 +1,6 @@
+/* IES LM-63 photometric files. */
+#pragma once
+#include "base/image.h"
+
+/* Gives the table that SceneLight.profile describes. */
+photic_status ies_load(Memory *memory, const char *path, Image *profile, photic_error *error);

@@ -1,0 +1,16 @@
+/* From camera options to one definite view. */
+#pragma once
+#include "scene/scene.h"
+
+typedef struct CameraView {
+    photic_projection projection;
+    Transform to_world; /* rigid; the camera looks along -Z with +Y up */
+    /* A point p of the image, in pixels from its top left corner, lies at p × plane_scale + plane_offset: on the plane
+     * z = -1 in perspective, on z = 0 in an orthographic view, and in a panorama as radians right of and above -Z. */
+    double plane_scale[2], plane_offset[2];
+    double lens_radius; /* 0 is a pinhole */
+    double focus_distance;
+} CameraView;
+
+photic_status camera_resolve(const Scene *scene, uint32_t width, uint32_t height, CameraView *view,
+                             photic_error *error);

@@ -1,0 +1,30 @@
+/* A triangle mesh, stored as the kernels read it. */
+#pragma once
+#include "base/memory.h"
+#include "base/status.h"
+#include "base/transform.h"
+#include "kernel/geometry_data.h"
+
+enum { MESH_MAX_COUNT = 1 << 30 }; /* of vertices, and of triangles */
+
+/* Every array is its own allocation. Positions are finite, and corners are in range. */
+typedef struct Mesh {
+    uint32_t vertex_count, triangle_count;
+    uint32_t slot_count; /* one more than the largest slot */
+    Vertex *vertices;
+    Triangle *triangles;
+    float *uvs[2]; /* these four may be NULL */
+    Quad *tangents, *colors;
+    Box bounds;
+} Mesh;
+
+/* Checks and copies. A triangle with a vertex that is not finite collapses to a point, so indices keep their meaning.
+ */
+photic_status mesh_from_data(Memory *memory, const photic_mesh_data *data, Mesh *mesh, photic_error *error);
+photic_status mesh_move_vertices(Mesh *mesh, const float *positions, const float *normals, photic_error *error);
+void mesh_update_bounds(Mesh *mesh);
+void mesh_free(Mesh *mesh);
+
+/* Zero and FLAT_NORMAL stand for each other. */
+uint32_t normal_pack(const float normal[3]);
+Vector normal_unpack(uint32_t packed);

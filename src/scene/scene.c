@@ -1,0 +1,276 @@
+#include "scene/scene.h"
+
+#include <string.h>
+
+#include "base/options.h"
+
+#define holds(array, id) ((id).stamp && (id).index < (array).count && (array).items[(id).index].stamp == (id).stamp)
+
+static photic_status unknown_id(const char *field, photic_error *error) {
+    return fail(error, PHOTIC_INVALID, "%s is not an id of this scene", field);
+}
+
+static uint32_t next_stamp(Scene *scene) {
+    if (++scene->last_stamp == 0) scene->last_stamp = 1;
+    return scene->last_stamp;
+}
+
+void scene_init(Scene *scene, Host host, uint32_t first_stamp) {
+    *scene = (Scene){.host = host,
+                     .last_stamp = first_stamp,
+                     .camera = default_camera(),
+                     .environment = default_environment(),
+                     .backdrop = default_backdrop()};
+}
+
+SceneMark scene_mark(const Scene *scene) {
+#define X(Type, name) .name = scene->name.count,
+    return (SceneMark){SCENE_ARRAYS(X)};
+#undef X
+}
+
+void scene_roll_back(Scene *scene, const SceneMark *mark) {
+    for (size_t i = mark->images; i < scene->images.count; i++) memory_free(scene->images.items[i].image.pixels);
+    for (size_t i = mark->materials; i < scene->materials.count; i++)
+        options_free_texts(PHOTIC_GROUP_MATERIAL, &scene->materials.items[i].options);
+    for (size_t i = mark->meshes; i < scene->meshes.count; i++) mesh_free(&scene->meshes.items[i].mesh);
+    for (size_t i = mark->objects; i < scene->objects.count; i++) memory_free(scene->objects.items[i].name);
+    for (size_t i = mark->lights; i < scene->lights.count; i++) memory_free(scene->lights.items[i].profile.pixels);
+    for (size_t i = mark->volumes; i < scene->volumes.count; i++) density_grid_free(&scene->volumes.items[i].grid);
+    for (size_t i = mark->model_cameras; i < scene->model_cameras.count; i++)
+        options_free_texts(PHOTIC_GROUP_CAMERA, &scene->model_cameras.items[i]);
+#define X(Type, name) scene->name.count = mark->name;
+    SCENE_ARRAYS(X)
+#undef X
+}
+
+void scene_free(Scene *scene) {
+    scene_roll_back(scene, &(SceneMark){0});
+#define X(Type, name) memory_free(scene->name.items);
+    SCENE_ARRAYS(X)
+#undef X
+    options_free_texts(PHOTIC_GROUP_CAMERA, &scene->camera);
+    options_free_texts(PHOTIC_GROUP_ENVIRONMENT, &scene->environment);
+}
+
+const Image *scene_image(const Scene *scene, photic_image_id id) {
+    return holds(scene->images, id) ? &scene->images.items[id.index].image : NULL;
+}
+
+photic_status scene_add_image(Scene *scene, Image *image, photic_image_id *id, photic_error *error) {
+    SceneImage *item = array_push(scene->host.memory, &scene->images);
+    if (item)
+        *item = (SceneImage){next_stamp(scene), *image};
+    else
+        memory_free(image->pixels);
+    *image = (Image){0};
+    if (!item) return out_of_memory(error);
+    if (id) *id = (photic_image_id){(uint32_t)scene->images.count - 1, item->stamp};
+    return PHOTIC_OK;
+}
+
+photic_status scene_add_mesh(Scene *scene, Mesh *mesh, photic_mesh_id *id, photic_error *error) {
+    SceneMesh *item = array_push(scene->host.memory, &scene->meshes);
+    if (!item) {
+        mesh_free(mesh);
+        return out_of_memory(error);
+    }
+    uint32_t stamp = next_stamp(scene);
+    *item = (SceneMesh){stamp, stamp, *mesh};
+    *mesh = (Mesh){0};
+    if (id) *id = (photic_mesh_id){(uint32_t)scene->meshes.count - 1, stamp};
+    return PHOTIC_OK;
+}
+
+photic_status scene_move_vertices(Scene *scene, photic_mesh_id id, const float *positions, const float *normals,
+                                  photic_error *error) {
+    if (!holds(scene->meshes, id)) return unknown_id("mesh", error);
+    SceneMesh *item = &scene->meshes.items[id.index];
+    TRY(mesh_move_vertices(&item->mesh, positions, normals, error));
+    item->version = next_stamp(scene);
+    return PHOTIC_OK;
+}
+
+photic_status scene_add_texture(Scene *scene, const photic_texture_options *options, photic_texture_id *id,
+                                photic_error *error) {
+    if (!options->image.stamp) return fail(error, PHOTIC_INVALID, "a texture needs a file or an image");
+    if (!holds(scene->images, options->image)) return unknown_id("image", error);
+    SceneTexture *item = array_push(scene->host.memory, &scene->textures);
+    if (!item) return out_of_memory(error);
+    *item = (SceneTexture){next_stamp(scene), *options};
+    item->options.file = NULL;
+    if (id) *id = (photic_texture_id){(uint32_t)scene->textures.count - 1, item->stamp};
+    return PHOTIC_OK;
+}
+
+photic_status scene_add_material(Scene *scene, const photic_material_options *options, photic_material_id *id,
+                                 photic_error *error) {
+    const photic_option_table *table = options_table(PHOTIC_GROUP_MATERIAL);
+    for (const photic_option *option = table->options; option < table->options + table->count; option++) {
+        if (option->kind != PHOTIC_OPTION_MAP) continue;
+        const photic_texture_id *map = (const void *)((const char *)options + option->offset);
+        if (map->stamp && !holds(scene->textures, *map)) return unknown_id(option->name, error);
+    }
+    photic_material_options copy = *options;
+    TRY(options_copy_texts(scene->host.memory, PHOTIC_GROUP_MATERIAL, &copy, error));
+    SceneMaterial *item = array_push(scene->host.memory, &scene->materials);
+    if (!item) {
+        options_free_texts(PHOTIC_GROUP_MATERIAL, &copy);
+        return out_of_memory(error);
+    }
+    *item = (SceneMaterial){next_stamp(scene), copy};
+    if (id) *id = (photic_material_id){(uint32_t)scene->materials.count - 1, item->stamp};
+    return PHOTIC_OK;
+}
+
+static photic_status place_object(const photic_object_options *options, const double *matrix, const Mesh *mesh,
+                                  Transform *transform, photic_error *error) {
+    *transform = transform_from_placement(options->position, options->rotation, options->scale);
+    if (matrix) {
+        Transform inner;
+        memcpy(inner.rows, matrix, sizeof inner.rows);
+        *transform = transform_multiply(transform, &inner);
+    }
+    for (int column = 0; column < 4; column++)
+        if (!(vector_length(transform_column(transform, column)) <= 2 * PHOTIC_FAR))
+            return fail(error, PHOTIC_INVALID, "the object's transform is not finite, or exceeds %g", PHOTIC_FAR);
+    if (box_reach(transform_box(transform, mesh->bounds)) > 2 * PHOTIC_FAR)
+        return fail(error, PHOTIC_INVALID, "the object reaches further out than %g", PHOTIC_FAR);
+    return PHOTIC_OK;
+}
+
+static photic_status push_slots(Scene *scene, const photic_object_options *options, uint32_t slot_count,
+                                photic_error *error) {
+    uint32_t given = options->materials ? options->material_count : 0;
+    if (given < slot_count && (given || slot_count > 1))
+        return fail(error, PHOTIC_INVALID, "the mesh uses %u material slots, but the object has %u materials",
+                    slot_count, given);
+    for (uint32_t i = 0; i < slot_count; i++) {
+        photic_material_id material = given ? options->materials[i] : (photic_material_id){0, 0};
+        if (material.stamp && !holds(scene->materials, material)) return unknown_id("a material", error);
+        uint32_t *slot = array_push(scene->host.memory, &scene->slots);
+        if (!slot) return out_of_memory(error);
+        *slot = material.stamp ? material.index : NONE;
+    }
+    return PHOTIC_OK;
+}
+
+static photic_status push_object(Scene *scene, const photic_object_options *options, photic_error *error) {
+    const Mesh *mesh = &scene->meshes.items[options->mesh.index].mesh;
+    SceneObject *object = array_push(scene->host.memory, &scene->objects);
+    if (!object) return out_of_memory(error);
+    *object = (SceneObject){.stamp = next_stamp(scene),
+                            .mesh = options->mesh.index,
+                            .first_slot = (uint32_t)scene->slots.count,
+                            .motion = NONE,
+                            .shadow_catcher = options->shadow_catcher};
+    vector_store(object->color, vector_of(options->color));
+    if (options->name) {
+        object->name = memory_copy_text(scene->host.memory, options->name);
+        if (!object->name) return out_of_memory(error);
+    }
+    TRY(place_object(options, options->matrix, mesh, &object->transform, error));
+    if (options->end_matrix) {
+        object->motion = (uint32_t)scene->motions.count;
+        Transform *end = array_push(scene->host.memory, &scene->motions);
+        if (!end) return out_of_memory(error);
+        TRY(place_object(options, options->end_matrix, mesh, end, error));
+    }
+    return push_slots(scene, options, mesh->slot_count, error);
+}
+
+photic_status scene_add_object(Scene *scene, const photic_object_options *options, photic_object_id *id,
+                               photic_error *error) {
+    if (!holds(scene->meshes, options->mesh)) return unknown_id("mesh", error);
+    SceneMark mark = scene_mark(scene);
+    photic_status status = push_object(scene, options, error);
+    if (status != PHOTIC_OK)
+        scene_roll_back(scene, &mark);
+    else if (id)
+        *id = (photic_object_id){(uint32_t)mark.objects, scene->objects.items[mark.objects].stamp};
+    return status;
+}
+
+static photic_status check_light(const photic_light_options *options, bool has_profile, photic_error *error) {
+    bool is_aimed = options->type != PHOTIC_LIGHT_SPHERE && options->type != PHOTIC_LIGHT_AMBIENT;
+    if (is_aimed && vector_length(vector_sub(vector_of(options->target), vector_of(options->position))) == 0)
+        return fail(error, PHOTIC_INVALID, "the light's target is its position, so it has no direction");
+    if (options->type == PHOTIC_LIGHT_SPOT && options->inner_angle > options->outer_angle)
+        return fail(error, PHOTIC_INVALID, "inner_angle exceeds outer_angle");
+    if (has_profile && options->type != PHOTIC_LIGHT_SPOT)
+        return fail(error, PHOTIC_INVALID, "only a light of type spot takes an ies profile");
+    return PHOTIC_OK;
+}
+
+photic_status scene_add_light(Scene *scene, const photic_light_options *options, Image *profile, bool from_model,
+                              photic_error *error) {
+    SceneLight light = {*options, from_model, profile ? *profile : (Image){0}};
+    light.options.ies = NULL;
+    if (profile) *profile = (Image){0};
+    photic_status status = check_light(options, light.profile.pixels, error);
+    SceneLight *item = status == PHOTIC_OK ? array_push(scene->host.memory, &scene->lights) : NULL;
+    if (!item) {
+        memory_free(light.profile.pixels);
+        return status == PHOTIC_OK ? out_of_memory(error) : status;
+    }
+    *item = light;
+    return PHOTIC_OK;
+}
+
+photic_status scene_add_volume(Scene *scene, const photic_volume_options *options, const Transform *to_world,
+                               DensityGrid *grid, photic_error *error) {
+    SceneVolume volume = {.options = *options, .to_world = *to_world};
+    if (grid) volume.grid = *grid;
+    volume.options.file = volume.options.grid = NULL;
+    volume.options.densities = NULL;
+    if (grid) *grid = (DensityGrid){0};
+    SceneVolume *item = array_push(scene->host.memory, &scene->volumes);
+    if (!item) {
+        density_grid_free(&volume.grid);
+        return out_of_memory(error);
+    }
+    *item = volume;
+    return PHOTIC_OK;
+}
+
+photic_status scene_add_section(Scene *scene, const photic_section_options *options, photic_error *error) {
+    if (vector_length(vector_of(options->normal)) == 0) return fail(error, PHOTIC_INVALID, "normal is zero");
+    photic_section_options *item = array_push(scene->host.memory, &scene->sections);
+    if (!item) return out_of_memory(error);
+    *item = *options;
+    return PHOTIC_OK;
+}
+
+photic_status scene_add_model_camera(Scene *scene, const photic_camera_options *options, photic_error *error) {
+    photic_camera_options *item = array_push(scene->host.memory, &scene->model_cameras);
+    if (!item) return out_of_memory(error);
+    *item = *options;
+    photic_status status = options_copy_texts(scene->host.memory, PHOTIC_GROUP_CAMERA, item, error);
+    if (status != PHOTIC_OK) scene->model_cameras.count--;
+    return status;
+}
+
+photic_status scene_set_camera(Scene *scene, const photic_camera_options *options, photic_error *error) {
+    photic_camera_options copy = *options;
+    TRY(options_copy_texts(scene->host.memory, PHOTIC_GROUP_CAMERA, &copy, error));
+    options_free_texts(PHOTIC_GROUP_CAMERA, &scene->camera);
+    scene->camera = copy;
+    return PHOTIC_OK;
+}
+
+photic_status scene_set_environment(Scene *scene, const photic_environment_options *options, photic_error *error) {
+    if (options->image.stamp && !holds(scene->images, options->image)) return unknown_id("image", error);
+    photic_environment_options copy = *options;
+    copy.file = NULL;
+    TRY(options_copy_texts(scene->host.memory, PHOTIC_GROUP_ENVIRONMENT, &copy, error));
+    options_free_texts(PHOTIC_GROUP_ENVIRONMENT, &scene->environment);
+    scene->environment = copy;
+    return PHOTIC_OK;
+}
+
+photic_status scene_set_backdrop(Scene *scene, const photic_backdrop_options *options, photic_error *error) {
+    if (options->image.stamp && !holds(scene->images, options->image)) return unknown_id("image", error);
+    scene->backdrop = *options;
+    scene->backdrop.file = NULL;
+    return PHOTIC_OK;
+}

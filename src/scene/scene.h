@@ -1,0 +1,119 @@
+/* What the user edits. Callers have checked options against the table, and turned files into images and grids; these
+ * functions check ids and what depends on several fields. A failed call changes nothing. Pointers for new ids may be
+ * NULL. */
+#pragma once
+#include "base/host.h"
+#include "base/image.h"
+#include "scene/density_grid.h"
+#include "scene/mesh.h"
+
+/* Each kind of item that an id can name starts with the stamp of that id. */
+typedef struct SceneImage {
+    uint32_t stamp;
+    Image image;
+} SceneImage;
+
+typedef struct SceneTexture {
+    uint32_t stamp;
+    photic_texture_options options;
+} SceneTexture;
+
+typedef struct SceneMaterial {
+    uint32_t stamp;
+    photic_material_options options;
+} SceneMaterial;
+
+typedef struct SceneMesh {
+    uint32_t stamp;
+    uint32_t version; /* the change mark: a new stamp whenever its vertices move */
+    Mesh mesh;
+} SceneMesh;
+
+typedef struct SceneObject {
+    uint32_t stamp;
+    uint32_t mesh;
+    uint32_t first_slot; /* its materials are the mesh's slot_count entries of Scene.slots from here */
+    uint32_t motion;     /* NONE, or its transform at the shutter's close in Scene.motions */
+    Transform transform;
+    char *name; /* may be NULL */
+    float color[3];
+    bool shadow_catcher;
+} SceneObject;
+
+typedef struct SceneLight {
+    photic_light_options options;
+    bool from_model;
+    /* Empty, or candela as grey floats. Row i lies 180° × i / (height - 1) from the axis. Column j lies 360° × j /
+     * width counter-clockwise from the light's +X, seen from behind it. */
+    Image profile;
+} SceneLight;
+
+typedef struct SceneVolume {
+    photic_volume_options options; /* only extinction, albedo and anisotropy still count */
+    Transform to_world;            /* from the unit cube, which the grid's cells fill */
+    DensityGrid grid;
+} SceneVolume;
+
+/* The arrays of a scene, as X(item type, name). */
+#define SCENE_ARRAYS(X)                                                    \
+    X(SceneImage, images)                                                  \
+    X(SceneTexture, textures)                                              \
+    X(SceneMaterial, materials)                                            \
+    X(SceneMesh, meshes)                                                   \
+    X(SceneObject, objects)                                                \
+    X(uint32_t, slots) /* indices of materials; NONE is the default one */ \
+    X(Transform, motions)                                                  \
+    X(SceneLight, lights)                                                  \
+    X(SceneVolume, volumes)                                                \
+    X(photic_section_options, sections)                                    \
+    X(photic_camera_options, model_cameras) /* placed in the world */
+
+typedef struct Scene {
+    Host host;
+    uint32_t last_stamp;
+#define X(Type, name) ARRAY(Type) name;
+    SCENE_ARRAYS(X)
+#undef X
+    photic_camera_options camera;
+    photic_environment_options environment;
+    photic_backdrop_options backdrop;
+} Scene;
+
+/* How long each array is, to return to after a load that fails. */
+typedef struct SceneMark {
+#define X(Type, name) size_t name;
+    SCENE_ARRAYS(X)
+#undef X
+} SceneMark;
+
+/* Stamps count up from `first_stamp`, so scenes that start far apart refuse each other's ids. */
+void scene_init(Scene *scene, Host host, uint32_t first_stamp);
+void scene_free(Scene *scene);
+SceneMark scene_mark(const Scene *scene);
+void scene_roll_back(Scene *scene, const SceneMark *mark);
+
+/* These take over the image, mesh, profile or grid, also when they fail. A profile or grid may be NULL. */
+photic_status scene_add_image(Scene *scene, Image *image, photic_image_id *id, photic_error *error);
+photic_status scene_add_mesh(Scene *scene, Mesh *mesh, photic_mesh_id *id, photic_error *error);
+photic_status scene_add_light(Scene *scene, const photic_light_options *options, Image *profile, bool from_model,
+                              photic_error *error);
+photic_status scene_add_volume(Scene *scene, const photic_volume_options *options, const Transform *to_world,
+                               DensityGrid *grid, photic_error *error);
+
+photic_status scene_add_texture(Scene *scene, const photic_texture_options *options, photic_texture_id *id,
+                                photic_error *error);
+photic_status scene_add_material(Scene *scene, const photic_material_options *options, photic_material_id *id,
+                                 photic_error *error);
+photic_status scene_add_object(Scene *scene, const photic_object_options *options, photic_object_id *id,
+                               photic_error *error);
+photic_status scene_add_section(Scene *scene, const photic_section_options *options, photic_error *error);
+photic_status scene_add_model_camera(Scene *scene, const photic_camera_options *options, photic_error *error);
+photic_status scene_move_vertices(Scene *scene, photic_mesh_id id, const float *positions, const float *normals,
+                                  photic_error *error);
+
+photic_status scene_set_camera(Scene *scene, const photic_camera_options *options, photic_error *error);
+photic_status scene_set_environment(Scene *scene, const photic_environment_options *options, photic_error *error);
+photic_status scene_set_backdrop(Scene *scene, const photic_backdrop_options *options, photic_error *error);
+
+/* The image that an id names, or NULL for none. */
+const Image *scene_image(const Scene *scene, photic_image_id id);
