@@ -26,13 +26,16 @@ find_package(jansson REQUIRED)
 find_package(libjpeg-turbo REQUIRED)
 find_package(OpenEXR 3.3 REQUIRED)
 find_package(PNG REQUIRED)
+find_library(WEBP_LIBRARY webp REQUIRED)
+find_path(WEBP_INCLUDE_DIR webp/decode.h REQUIRED)
 
 # The tests link this archive to reach the internals; everything else uses the shared library.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(photic_internals STATIC ${sources})
 target_include_directories(photic_internals PUBLIC include src)
-target_link_libraries(photic_internals PUBLIC embree jansson::jansson libjpeg-turbo::turbojpeg OpenEXR::OpenEXRCore
-                                              PNG::PNG Threads::Threads ${CMAKE_DL_LIBS} m)
+target_include_directories(photic_internals SYSTEM PRIVATE ${WEBP_INCLUDE_DIR})
+target_link_libraries(photic_internals PUBLIC embree jansson::jansson libjpeg-turbo::jpeg OpenEXR::OpenEXRCore
+                                              PNG::PNG ${WEBP_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 if(PHOTIC_TESTS)
     enable_testing()

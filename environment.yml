@@ -8,6 +8,7 @@ dependencies:
   - jansson >=2.14
   - libjpeg-turbo >=2.1
   - libpng >=1.6
+  - libwebp-base >=1.3
   - openexr >=3.3
   - openimagedenoise >=2.3
   - zlib

@@ -2,13 +2,19 @@
 
 #include <string.h>
 
+photic_status image_check_size(int64_t width, int64_t height, photic_error *error) {
+    if (width > 0 && height > 0 && width <= IMAGE_MAX_SIDE && height <= IMAGE_MAX_SIDE &&
+        width * height <= IMAGE_MAX_PIXELS)
+        return PHOTIC_OK;
+    return fail(error, PHOTIC_INVALID,
+                "an image of %lld×%lld pixels is outside the limits of 1 to %d a side and %d in all", (long long)width,
+                (long long)height, IMAGE_MAX_SIDE, IMAGE_MAX_PIXELS);
+}
+
 photic_status image_create(Memory *memory, uint32_t width, uint32_t height, uint32_t channels, photic_pixel_type type,
                            Image *image, photic_error *error) {
+    TRY(image_check_size(width, height, error));
     size_t count = (size_t)width * height;
-    if (!count || width > IMAGE_MAX_SIDE || height > IMAGE_MAX_SIDE || count > IMAGE_MAX_PIXELS)
-        return fail(error, PHOTIC_INVALID,
-                    "an image of %u×%u pixels is outside the limits of 1 to %d a side and %d in all", width, height,
-                    IMAGE_MAX_SIDE, IMAGE_MAX_PIXELS);
     *image = (Image){width, height, channels, type, memory_allocate(memory, count * channels, pixel_type_size(type))};
     return image->pixels ? PHOTIC_OK : out_of_memory(error);
 }

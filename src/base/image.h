@@ -15,6 +15,15 @@ typedef struct Image {
 
 static inline size_t pixel_type_size(photic_pixel_type type) { return (size_t)1 << type; }
 
+static inline size_t image_row_size(const Image *image) {
+    return (size_t)image->width * image->channels * pixel_type_size(image->type);
+}
+static inline void *image_row(const Image *image, size_t y) {
+    return (char *)image->pixels + y * image_row_size(image);
+}
+
+photic_status image_check_size(int64_t width, int64_t height, photic_error *error);
+
 /* Zeroed. Refuses a size past the limits. */
 photic_status image_create(Memory *memory, uint32_t width, uint32_t height, uint32_t channels, photic_pixel_type type,
                            Image *image, photic_error *error);

@@ -1,0 +1,12 @@
+/* The image formats. A decoder that fails may leave pixels in `image`, which its caller frees. */
+#pragma once
+#include "base/image.h"
+
+typedef photic_status ImageDecoder(Memory *memory, const uint8_t *bytes, size_t size, Image *image,
+                                   photic_error *error);
+ImageDecoder decode_exr, decode_hdr, decode_jpeg, decode_pfm, decode_png, decode_webp;
+
+#define truncated(error) fail(error, PHOTIC_INVALID, "the file ends before the image does")
+
+/* Refuses a size past the limits, or one of more than `most_pixels`: what the file could hold at best. */
+photic_status check_claimed_size(int64_t width, int64_t height, uint64_t most_pixels, photic_error *error);

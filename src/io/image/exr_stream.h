@@ -1,0 +1,31 @@
+/* What OpenEXR's callbacks share, in reading and in writing. */
+#pragma once
+#include <openexr.h>
+
+#include "base/text.h"
+#include "io/image/codecs.h"
+
+typedef struct ExrStream {
+    exr_context_t context;
+    photic_status failure; /* what an error in OpenEXR means */
+    char cause[256];       /* its first message, which is the most exact */
+    const uint8_t *bytes;  /* what is read */
+    uint64_t size;
+} ExrStream;
+
+static inline void exr_note_error(exr_const_context_t context, exr_result_t code, const char *message) {
+    void *user = NULL;
+    if (exr_get_user_data(context, &user) != EXR_ERR_SUCCESS || !user) return;
+    ExrStream *stream = user;
+    if (!stream->cause[0]) text_format(stream->cause, sizeof stream->cause, "%s", message);
+    (void)code;
+}
+
+static inline photic_status exr_check(const ExrStream *stream, exr_result_t code, photic_error *error) {
+    if (code == EXR_ERR_SUCCESS) return PHOTIC_OK;
+    if (code == EXR_ERR_OUT_OF_MEMORY) return out_of_memory(error);
+    return fail(error, stream->failure, "%s", stream->cause[0] ? stream->cause : exr_get_default_error_message(code));
+}
+
+/* For a function with `stream` and `error` in scope. */
+#define TRY_EXR(call) TRY(exr_check(stream, call, error))

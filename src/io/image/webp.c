@@ -1,0 +1,27 @@
+#include <webp/decode.h>
+
+#include "io/image/codecs.h"
+
+static photic_status check(VP8StatusCode code, photic_error *error) {
+    switch (code) {
+    case VP8_STATUS_OK: return PHOTIC_OK;
+    case VP8_STATUS_OUT_OF_MEMORY: return out_of_memory(error);
+    case VP8_STATUS_SUSPENDED:
+    case VP8_STATUS_NOT_ENOUGH_DATA: return truncated(error);
+    default: return fail(error, PHOTIC_INVALID, "the data is damaged");
+    }
+}
+
+/* A lossless image of one colour takes some 30 bytes at any size, so the file's length rules nothing out. */
+photic_status decode_webp(Memory *memory, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
+    WebPDecoderConfig config;
+    if (!WebPInitDecoderConfig(&config)) return fail(error, PHOTIC_UNAVAILABLE, "libwebp has another version");
+    TRY(check(WebPGetFeatures(bytes, size, &config.input), error));
+    if (config.input.has_animation) return fail(error, PHOTIC_INVALID, "it is an animation, not one image");
+    TRY(image_create(memory, (uint32_t)config.input.width, (uint32_t)config.input.height, 4, PHOTIC_UINT8, image,
+                     error));
+    config.output.colorspace = MODE_RGBA;
+    config.output.is_external_memory = 1;
+    config.output.u.RGBA = (WebPRGBABuffer){image->pixels, (int)image_row_size(image), memory_size(image->pixels)};
+    return check(WebPDecode(bytes, size, &config), error);
+}
