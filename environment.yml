@@ -3,7 +3,6 @@ name: photic
 channels:
   - conda-forge
 dependencies:
-  - cmocka >=1.1
   - embree >=4.4
   - jansson >=2.14
   - libjpeg-turbo >=2.1
