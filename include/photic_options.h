@@ -196,7 +196,7 @@
     X(NUMBER, height, PHOTIC_AUTO, 1e-15, PHOTIC_FAR, "Full height of an orthographic view; by default enough to frame everything") \
     X(NUMBERS, shift, 2, (0), -100, 100, "Lens shift right and up, in picture heights") \
     X(NUMBER, f_stop, PHOTIC_AUTO, 0.01, 1e6, "If given, turns depth of field on") \
-    X(NUMBER, focus_distance, PHOTIC_AUTO, 1e-15, PHOTIC_FAR, "Distance of the sharp plane; by default that of the target") \
+    X(NUMBER, focus_distance, PHOTIC_AUTO, 1e-15, PHOTIC_FAR, "Distance of the sharp plane; by default that of the target if one is given, else of what the middle of the picture shows") \
     X(TEXT, focus_object, "Focus on the object of this name") \
     X(NUMBERS, focus_pixel, 2, (PHOTIC_AUTO), 0, 32768, "Focus on what this pixel shows, counted from the top left") \
     X(NUMBER, sensor_height, 0.024, 1e-6, 10, "In metres; with the field of view it gives the focal length") \

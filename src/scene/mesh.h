@@ -28,3 +28,7 @@ void mesh_free(Mesh *mesh);
 /* Zero and FLAT_NORMAL stand for each other. */
 uint32_t normal_pack(const float normal[3]);
 Vector normal_unpack(uint32_t packed);
+
+static inline Vector mesh_corner(const Mesh *mesh, const Triangle *triangle, int corner) {
+    return vector_of_floats(mesh->vertices[triangle->corners[corner]].position);
+}

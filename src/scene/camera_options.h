@@ -1,0 +1,6 @@
+/* Checking camera options against each other, and completing them from a camera of the model. */
+#pragma once
+#include "scene/scene.h"
+
+/* The scene's camera options, with those of the model's camera filled in where one applies. */
+photic_status camera_options_merge(const Scene *scene, photic_camera_options *camera, photic_error *error);
