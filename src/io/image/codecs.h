@@ -1,10 +1,23 @@
 /* The image formats. A decoder that fails may leave pixels in `image`, which its caller frees. */
 #pragma once
-#include "base/image.h"
+#include <stdio.h>
+
+#include "io/image_file.h"
 
 typedef photic_status ImageDecoder(Memory *memory, const uint8_t *bytes, size_t size, Image *image,
                                    photic_error *error);
 ImageDecoder decode_exr, decode_hdr, decode_jpeg, decode_pfm, decode_png, decode_webp;
+
+/* PNG, JPEG and WebP write `image`. EXR writes `layers`, and PFM the first of them. */
+typedef struct ImageOutput {
+    const Host *host;
+    const Image *image;
+    ImageEncoding encoding;
+    Layers layers;
+} ImageOutput;
+
+typedef photic_status ImageEncoder(const ImageOutput *output, FILE *file, photic_error *error);
+ImageEncoder encode_exr, encode_jpeg, encode_pfm, encode_png, encode_webp;
 
 #define truncated(error) fail(error, PHOTIC_INVALID, "the file ends before the image does")
 

@@ -168,9 +168,7 @@ static photic_status read_chunks(Reader *reader, Image *image, photic_error *err
 
 static photic_status read_image(Reader *reader, Memory *memory, Image *image, photic_error *error) {
     ExrStream *stream = &reader->stream;
-    exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
-    setup.error_handler_fn = exr_note_error;
-    setup.user_data = stream;
+    exr_context_initializer_t setup = exr_setup(stream);
     setup.read_fn = on_read;
     setup.size_fn = on_size;
     TRY_EXR(exr_start_read(&stream->context, "image", &setup));

@@ -91,3 +91,34 @@ photic_status decode_jpeg(Memory *memory, const uint8_t *bytes, size_t size, Ima
     jpeg_destroy_decompress(&jpeg);
     return status;
 }
+
+static void write_image(j_compress_ptr jpeg, const Image *image, int quality) {
+    jpeg->image_width = image->width;
+    jpeg->image_height = image->height;
+    jpeg->input_components = 4;
+    jpeg->in_color_space = JCS_EXT_RGBX;
+    jpeg_set_defaults(jpeg);
+    jpeg_set_quality(jpeg, quality, TRUE);
+    /* Halved colour resolution would smear sharp coloured edges more than such a quality does. */
+    if (quality >= 90) jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
+    jpeg_start_compress(jpeg, TRUE);
+    for (uint32_t y = 0; y < image->height; y++) jpeg_write_scanlines(jpeg, &(uint8_t *){image_row(image, y)}, 1);
+    jpeg_finish_compress(jpeg);
+}
+
+static photic_status try_writing(j_compress_ptr jpeg, const ImageOutput *output, FILE *file) {
+    Failure *failure = (Failure *)jpeg->err;
+    if (setjmp(failure->exit)) return failure->status;
+    jpeg_create_compress(jpeg);
+    jpeg_stdio_dest(jpeg, file);
+    write_image(jpeg, output->image, output->encoding.quality);
+    return PHOTIC_OK;
+}
+
+photic_status encode_jpeg(const ImageOutput *output, FILE *file, photic_error *error) {
+    Failure failure = {.status = PHOTIC_FAILED, .error = error};
+    struct jpeg_compress_struct jpeg = {.err = watch(&failure)};
+    photic_status status = try_writing(&jpeg, output, file);
+    jpeg_destroy_compress(&jpeg);
+    return status;
+}

@@ -55,3 +55,23 @@ photic_status decode_pfm(Memory *memory, const uint8_t *bytes, size_t size, Imag
     }
     return PHOTIC_OK;
 }
+
+/* One channel is grey. Of more, the first three are kept, and a missing third is 0. */
+photic_status encode_pfm(const ImageOutput *output, FILE *file, photic_error *error) {
+    const Layer *layer = output->layers.items;
+    size_t width = output->layers.width, given = strlen(layer->channels), channels = given == 1 ? 1 : 3;
+    float *row = allocate(output->host->memory, float, channels *width);
+    if (!row) return out_of_memory(error);
+    (void)fprintf(file, "P%c\n%zu %u\n-1.0\n", channels == 1 ? 'f' : 'F', width, output->layers.height);
+    for (size_t y = output->layers.height; y-- > 0;) {
+        for (size_t x = 0; x < width; x++)
+            for (size_t channel = 0; channel < channels && channel < given; channel++) {
+                size_t i = (y * width + x) * layer->stride + channel;
+                row[x * channels + channel] = layer->type == LAYER_INTEGER ? (float)((const uint32_t *)layer->pixels)[i]
+                                                                           : ((const float *)layer->pixels)[i];
+            }
+        (void)fwrite(row, sizeof *row, channels * width, file);
+    }
+    memory_free(row);
+    return PHOTIC_OK;
+}

@@ -1,5 +1,6 @@
 #include <png.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "io/image/codecs.h"
 
@@ -86,5 +87,50 @@ photic_status decode_png(Memory *memory, const uint8_t *bytes, size_t size, Imag
     png.info = png_create_info_struct(png.handle);
     photic_status status = png.info ? try_reading(&png, image) : out_of_memory(error);
     png_destroy_read_struct(&png.handle, &png.info, NULL);
+    return status;
+}
+
+static bool is_opaque(const Image *image) {
+    size_t size = pixel_type_size(image->type);
+    const uint8_t *end = image_row(image, image->height);
+    for (const uint8_t *alpha = (const uint8_t *)image->pixels + 3 * size; alpha < end; alpha += 4 * size)
+        if ((alpha[0] & alpha[size - 1]) != UINT8_MAX) return false;
+    return true;
+}
+
+static void write_image(const Png *png, const ImageOutput *output, FILE *file) {
+    static const uint8_t BT2100_PQ[4] = {9, 16, 0, 1}; /* H.273's primaries, transfer, matrix and full range */
+    const Image *image = output->image;
+    bool has_alpha = !is_opaque(image);
+    png_init_io(png->handle, file);
+    png_set_IHDR(png->handle, png->info, image->width, image->height, 8 * (int)pixel_type_size(image->type),
+                 has_alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                 PNG_FILTER_TYPE_DEFAULT);
+    if (!output->encoding.is_pq) png_set_sRGB_gAMA_and_cHRM(png->handle, png->info, PNG_sRGB_INTENT_PERCEPTUAL);
+
+    /* Rendered pixels hardly repeat, so searching for matches takes several times as long and saves little. */
+    png_set_filter(png->handle, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
+    png_set_compression_strategy(png->handle, Z_RLE);
+    png_write_info(png->handle, png->info);
+    if (output->encoding.is_pq) png_write_chunk(png->handle, (png_const_bytep) "cICP", BT2100_PQ, sizeof BT2100_PQ);
+    png_set_swap(png->handle);
+    if (!has_alpha) png_set_filler(png->handle, 0, PNG_FILLER_AFTER);
+    for (uint32_t y = 0; y < image->height; y++) png_write_row(png->handle, image_row(image, y));
+    png_write_end(png->handle, NULL);
+}
+
+static photic_status try_writing(const Png *png, const ImageOutput *output, FILE *file) {
+    if (setjmp(png_jmpbuf(png->handle))) return png->failure;
+    write_image(png, output, file);
+    return PHOTIC_OK;
+}
+
+photic_status encode_png(const ImageOutput *output, FILE *file, photic_error *error) {
+    Png png = {.memory = output->host->memory, .failure = PHOTIC_FAILED, .error = error};
+    png.handle =
+        png_create_write_struct_2(PNG_LIBPNG_VER_STRING, &png, on_error, on_warning, &png, on_allocate, on_free);
+    png.info = png_create_info_struct(png.handle);
+    photic_status status = png.info ? try_writing(&png, output, file) : out_of_memory(error);
+    png_destroy_write_struct(&png.handle, &png.info);
     return status;
 }

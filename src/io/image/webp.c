@@ -1,4 +1,5 @@
 #include <webp/decode.h>
+#include <webp/encode.h>
 
 #include "io/image/codecs.h"
 
@@ -24,4 +25,28 @@ photic_status decode_webp(Memory *memory, const uint8_t *bytes, size_t size, Ima
     config.output.is_external_memory = 1;
     config.output.u.RGBA = (WebPRGBABuffer){image->pixels, (int)image_row_size(image), memory_size(image->pixels)};
     return check(WebPDecode(bytes, size, &config), error);
+}
+
+static int on_write(const uint8_t *data, size_t size, const WebPPicture *picture) {
+    return fwrite(data, 1, size, picture->custom_ptr) == size;
+}
+
+photic_status encode_webp(const ImageOutput *output, FILE *file, photic_error *error) {
+    WebPConfig config;
+    WebPPicture picture;
+    if (!WebPConfigInit(&config) || !WebPPictureInit(&picture))
+        return fail(error, PHOTIC_UNAVAILABLE, "libwebp has another version");
+    config.quality = (float)output->encoding.quality;
+    if (output->encoding.quality == 100) (void)WebPConfigLosslessPreset(&config, 2);
+    picture.use_argb = 1;
+    picture.width = (int)output->image->width;
+    picture.height = (int)output->image->height;
+    picture.writer = on_write;
+    picture.custom_ptr = file;
+    bool is_written = WebPPictureImportRGBA(&picture, output->image->pixels, (int)image_row_size(output->image)) &&
+                      WebPEncode(&config, &picture);
+    WebPPictureFree(&picture);
+    if (is_written) return PHOTIC_OK;
+    if (picture.error_code <= VP8_ENC_ERROR_BITSTREAM_OUT_OF_MEMORY) return out_of_memory(error);
+    return fail(error, PHOTIC_FAILED, "libwebp failed with code %d", picture.error_code);
 }
