@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.24)
 project(photic VERSION 0.1.0 LANGUAGES C)
 
 option(PHOTIC_WERROR "Treat compiler warnings as errors" OFF)
@@ -26,6 +26,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(embree 4.4 REQUIRED)
+find_package(EXPAT 2.5 REQUIRED)
 find_package(jansson REQUIRED)
 find_package(libjpeg-turbo REQUIRED)
 find_package(OpenEXR 3.3 REQUIRED)
@@ -40,6 +41,16 @@ target_include_directories(photic_internals PUBLIC include src)
 target_include_directories(photic_internals SYSTEM PRIVATE ${WEBP_INCLUDE_DIR})
 target_link_libraries(photic_internals PUBLIC embree jansson::jansson libjpeg-turbo::jpeg OpenEXR::OpenEXRCore
                                               PNG::PNG ${WEBP_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+target_link_libraries(photic_internals PRIVATE EXPAT::EXPAT)
+
+add_library(photic_library SHARED EXCLUDE_FROM_ALL src/api/exports.map)
+set_target_properties(photic_library PROPERTIES OUTPUT_NAME photic VERSION ${PROJECT_VERSION} SOVERSION 0
+                                                LINKER_LANGUAGE C)
+target_include_directories(photic_library PUBLIC include)
+target_link_libraries(photic_library PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,photic_internals>")
+target_link_options(photic_library PRIVATE LINKER:--no-undefined
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
 
 if(PHOTIC_TESTS)
     enable_testing()

@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - embree >=4.4
+  - expat >=2.5
   - jansson >=2.14
   - libjpeg-turbo >=2.1
   - libpng >=1.6

@@ -324,7 +324,8 @@ typedef struct photic_option {
     uint32_t count;        /* how many numbers it holds */
     uint32_t preset_count; /* how many the default lists; the last one repeats */
     double preset[3], min, max;
-    size_t offset; /* of its field */
+    size_t offset, size; /* of its field */
+    bool takes_one;      /* a single number may stand for all of them, as in a colour or a scale */
 } photic_option;
 
 typedef struct photic_option_table {
@@ -340,6 +341,9 @@ PHOTIC_API const photic_option_table *photic_option_table_of(photic_group group)
  * pointing at `text`. */
 PHOTIC_API photic_status photic_option_parse(photic_group group, void *options, const char *name, const char *text,
                                              photic_error *error);
+
+/* Of `count` names, the one that `word` most likely misspells, to offer in a message. NULL if there are none. */
+PHOTIC_API const char *photic_option_nearest(const char *word, const char *const *names, size_t count);
 
 #ifdef __cplusplus
 }

@@ -4,18 +4,25 @@
 
 /* Each row of photic_options.h becomes one or two photic_option entries for the struct called Options. */
 #define UNPACK(...) __VA_ARGS__
-#define ENTRY(KIND, field, ...) \
-    {.kind = PHOTIC_OPTION_##KIND, .name = #field, .offset = offsetof(Options, field), __VA_ARGS__},
-#define RANGED(KIND, field, length, presets, low, high, text)                                               \
-    ENTRY(KIND, field, .count = (length), .preset = {UNPACK presets},                                       \
-          .preset_count = sizeof((double[]){UNPACK presets}) / sizeof(double), .min = (low), .max = (high), \
-          .help = (text))
+#define FIRST(first, ...) (first)
+#define ENTRY(KIND, field, ...)           \
+    {.kind = PHOTIC_OPTION_##KIND,        \
+     .name = #field,                      \
+     .offset = offsetof(Options, field),  \
+     .size = sizeof((Options *)0)->field, \
+     __VA_ARGS__},
+#define LENGTH_OF(presets) (sizeof((double[]){UNPACK presets}) / sizeof(double))
+#define RANGED(KIND, field, length, presets, low, high, text, ...)                                        \
+    ENTRY(KIND, field, .count = (length), .preset = {UNPACK presets}, .preset_count = LENGTH_OF(presets), \
+          .min = (low), .max = (high), .help = (text), __VA_ARGS__)
+#define IS_FACTOR(presets) (LENGTH_OF(presets) == 1 && FIRST presets == 1)
 #define ROW(kind, ...) ROW_##kind(__VA_ARGS__)
 #define ROW_FLAG(field, preset, text) RANGED(FLAG, field, 1, (preset), 0, 1, text)
 #define ROW_INTEGER(field, preset, ...) RANGED(INTEGER, field, 1, (preset), __VA_ARGS__)
 #define ROW_NUMBER(field, preset, ...) RANGED(NUMBER, field, 1, (preset), __VA_ARGS__)
-#define ROW_NUMBERS(field, ...) RANGED(NUMBERS, field, __VA_ARGS__)
-#define ROW_COLOR(field, ...) RANGED(COLOR, field, 3, __VA_ARGS__)
+#define ROW_NUMBERS(field, length, presets, ...) \
+    RANGED(NUMBERS, field, length, presets, __VA_ARGS__, .takes_one = IS_FACTOR(presets))
+#define ROW_COLOR(field, ...) RANGED(COLOR, field, 3, __VA_ARGS__, .takes_one = true)
 #define ROW_SIZE(field, ...) RANGED(SIZE, field, 2, __VA_ARGS__)
 #define ROW_CHOICE(field, type, names, text) \
     ENTRY(CHOICE, field, .count = 1, .preset_count = 1, .choices = (names), .help = (text))
@@ -54,7 +61,7 @@ double option_get(const photic_option *option, const void *options, uint32_t ind
 }
 
 void option_set(const photic_option *option, void *options, uint32_t index, double value) {
-    void *field = (char *)options + option->offset;
+    void *field = option_field(option, options);
     switch (option->kind) {
     case PHOTIC_OPTION_FLAG: *(bool *)field = value != 0; break;
     case PHOTIC_OPTION_CHOICE: *(int *)field = (int)value; break;
@@ -81,10 +88,15 @@ photic_status option_check_value(const photic_option *option, double value, phot
                 value);
 }
 
+photic_status options_check_marker(photic_group group, const void *options, photic_error *error) {
+    if (*(const uint32_t *)options == marker_of(group)) return PHOTIC_OK;
+    return fail(error, PHOTIC_INVALID, "the options did not start from photic_%s_defaults()",
+                options_table(group)->name);
+}
+
 photic_status options_check(photic_group group, const void *options, photic_error *error) {
+    TRY(options_check_marker(group, options, error));
     const photic_option_table *table = options_table(group);
-    if (*(const uint32_t *)options != marker_of(group))
-        return fail(error, PHOTIC_INVALID, "the options did not start from photic_%s_defaults()", table->name);
     for (const photic_option *option = table->options; option < table->options + table->count; option++) {
         if (!option->count || (!is_given(option->preset[0]) && !is_given(option_get(option, options, 0)))) continue;
         for (uint32_t i = 0; i < option->count; i++)
@@ -95,7 +107,7 @@ photic_status options_check(photic_group group, const void *options, photic_erro
 
 static char **text_field(const photic_option *option, void *options) {
     bool is_text = option->kind == PHOTIC_OPTION_TEXT || option->kind == PHOTIC_OPTION_PATH;
-    return is_text ? (char **)((char *)options + option->offset) : NULL;
+    return is_text ? option_field(option, options) : NULL;
 }
 
 photic_status options_copy_texts(Memory *memory, photic_group group, void *options, photic_error *error) {

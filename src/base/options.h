@@ -17,6 +17,10 @@ void options_reset(photic_group group, void *options);
 PHOTIC_GROUPS(DECLARE_DEFAULTS)
 #undef DECLARE_DEFAULTS
 
+static inline void *option_field(const photic_option *option, void *options) {
+    return (char *)options + option->offset;
+}
+
 /* One of the `count` numbers of a field, whatever type stores it. Check a value before setting it. */
 double option_get(const photic_option *option, const void *options, uint32_t index);
 void option_set(const photic_option *option, void *options, uint32_t index, double value);
@@ -24,6 +28,7 @@ photic_status option_check_value(const photic_option *option, double value, phot
 
 /* Refuses a struct without its marker or with a value out of range, naming the field. */
 photic_status options_check(photic_group group, const void *options, photic_error *error);
+photic_status options_check_marker(photic_group group, const void *options, photic_error *error);
 
 /* Replaces each string of the struct by a copy, which options_free_texts releases. On failure all are NULL. */
 photic_status options_copy_texts(Memory *memory, photic_group group, void *options, photic_error *error);

@@ -1,0 +1,6 @@
+/* The built-in shapes. */
+#pragma once
+#include "scene/scene.h"
+
+/* Adds a new mesh. `id` may be NULL. */
+photic_status scene_add_shape(Scene *scene, photic_shape_type type, photic_mesh_id *id, photic_error *error);
