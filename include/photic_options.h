@@ -166,7 +166,7 @@
     X(NUMBER, rotation, 0, -1e6, 1e6, "Rotation about +Y") \
     X(NUMBER, sun_elevation, 35, -90, 90, "The sky's sun above the horizon") \
     X(NUMBER, sun_azimuth, 135, -1e6, 1e6, "The sky's sun, clockwise from north") \
-    X(NUMBER, turbidity, 3, 1, 20, "Haze of the sky: 2 is very clear, 6 is hazy") \
+    X(NUMBER, turbidity, 2, 1, 20, "Haze of the sky: 1 is pure air, 2 is clear, 6 is hazy") \
     X(TEXT, time, "A moment such as 2027-06-21T15:30+02:00; with latitude and longitude it places the sun") \
     X(NUMBER, latitude, 0, -90, 90, "Degrees north") \
     X(NUMBER, longitude, 0, -180, 180, "Degrees east") \

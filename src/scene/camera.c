@@ -5,7 +5,7 @@
 #include "scene/extent.h"
 #include "scene/pick.h"
 
-static const double DEFAULT_FOV = 30, DEFAULT_ORBIT[2] = {35, 20};
+static const double DEFAULT_FOV = 30, DEFAULT_ORBIT[2] = {DEFAULT_AZIMUTH, DEFAULT_ELEVATION};
 static const double FRAME_FILL = 0.9; /* the share of the picture that automatic framing fills */
 
 /* ---- The image plane ---- */
@@ -110,11 +110,9 @@ static photic_status place_by_pose(const double pose[12], Transform *to_world, p
 }
 
 static Transform orbit_frame(Vector centre, const double orbit[2], Vector up) {
-    double azimuth = radians(orbit[0]), elevation = radians(orbit[1]);
-    Vector level = {sin(azimuth), 0, cos(azimuth)};
-    Vector back = vector_add(vector_scale(level, cos(elevation)), (Vector){0, sin(elevation), 0});
+    Vector back = orbit_direction(orbit[0], orbit[1]);
     /* Straight above or below, the azimuth still turns the picture. */
-    if (vector_length(vector_cross(vector_unit(up), back)) < 1e-6) up = vector_scale(level, -sin(elevation));
+    if (vector_length(vector_cross(vector_unit(up), back)) < 1e-6) up = orbit_direction(orbit[0], orbit[1] + 90);
     return transform_aim(centre, vector_scale(back, -1), up);
 }
 

@@ -14,3 +14,12 @@ typedef struct CameraView {
 
 photic_status camera_resolve(const Scene *scene, uint32_t width, uint32_t height, CameraView *view,
                              photic_error *error);
+
+/* Azimuth from +Z towards +X, and elevation, of the three-quarter view. */
+enum { DEFAULT_AZIMUTH = 35, DEFAULT_ELEVATION = 20 };
+
+/* From the subject towards a camera at these angles, in degrees. */
+static inline Vector orbit_direction(double azimuth, double elevation) {
+    double level = cos(radians(elevation));
+    return (Vector){level * sin(radians(azimuth)), sin(radians(elevation)), level * cos(radians(azimuth))};
+}
