@@ -60,7 +60,9 @@
 #define PHOTIC_MODEL_OPTIONS(X) \
     X(PATH, file, "The model file") \
     PHOTIC_PLACEMENT_OPTIONS(X) \
-    X(TEXT, variant, "Name of a glTF material variant")
+    X(TEXT, variant, "Name of a glTF material variant") \
+    X(TEXT, scene, "Name or number of a glTF scene; by default the file's own choice") \
+    X(PATH, allow_folder, "A folder from which the model may read files, besides its own")
 
 #define PHOTIC_OBJECT_OPTIONS(X) \
     X(TEXT, name, "A name by which the camera can focus on it") \

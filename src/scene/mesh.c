@@ -37,28 +37,30 @@ static void store_vertices(Mesh *mesh, const float *positions, const float *norm
 }
 
 /* Moves unusable vertices onto a usable one, after collapsing the triangles that they belong to. */
-static void leave_out_unusable(Mesh *mesh) {
-    Vertex stand_in = {{0, 0, 0}, FLAT_NORMAL};
-    bool all_usable = true;
+static size_t leave_out_unusable(Mesh *mesh) {
+    size_t usable = 0, last_usable = 0, left_out = 0;
     for (size_t i = 0; i < mesh->vertex_count; i++) {
-        if (is_usable(mesh->vertices[i].position))
-            stand_in = mesh->vertices[i];
-        else
-            all_usable = false;
+        if (!is_usable(mesh->vertices[i].position)) continue;
+        usable++;
+        last_usable = i;
     }
-    if (all_usable) return;
+    if (usable == mesh->vertex_count) return 0;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         uint32_t *corners = mesh->triangles[i].corners;
-        for (int corner = 0; corner < 3; corner++)
-            if (!is_usable(mesh->vertices[corners[corner]].position))
-                corners[0] = corners[1] = corners[2] = corners[corner];
+        for (int corner = 0; corner < 3; corner++) {
+            if (is_usable(mesh->vertices[corners[corner]].position)) continue;
+            corners[0] = corners[1] = corners[2] = corners[corner];
+            left_out++;
+            break;
+        }
     }
+    Vertex stand_in = usable ? mesh->vertices[last_usable] : (Vertex){{0, 0, 0}, FLAT_NORMAL};
     for (size_t i = 0; i < mesh->vertex_count; i++)
         if (!is_usable(mesh->vertices[i].position)) mesh->vertices[i] = stand_in;
+    return left_out;
 }
 
 static photic_status store_triangles(Mesh *mesh, const photic_mesh_data *data, photic_error *error) {
-    mesh->slot_count = 1;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         Triangle *triangle = &mesh->triangles[i];
         for (size_t corner = 0; corner < 3; corner++) {
@@ -76,38 +78,63 @@ static photic_status store_triangles(Mesh *mesh, const photic_mesh_data *data, p
     return PHOTIC_OK;
 }
 
+photic_status mesh_create(Memory *memory, const MeshLayout *layout, Mesh *mesh, photic_error *error) {
+    size_t count = layout->vertex_count;
+    if (count > MESH_MAX_COUNT || layout->triangle_count > MESH_MAX_COUNT)
+        return fail(error, PHOTIC_INVALID, "a mesh may have at most %d vertices and as many triangles", MESH_MAX_COUNT);
+    *mesh = (Mesh){.vertex_count = (uint32_t)count,
+                   .triangle_count = (uint32_t)layout->triangle_count,
+                   .slot_count = 1,
+                   .vertices = allocate(memory, Vertex, count),
+                   .triangles = allocate(memory, Triangle, layout->triangle_count),
+                   .uvs = {layout->uvs[0] ? allocate(memory, float, 2 * count) : NULL,
+                           layout->uvs[1] ? allocate(memory, float, 2 * count) : NULL},
+                   .tangents = layout->tangents ? allocate(memory, Quad, count) : NULL,
+                   .colors = layout->colors ? allocate(memory, Quad, count) : NULL};
+    if (mesh->vertices && mesh->triangles && !mesh->uvs[0] == !layout->uvs[0] && !mesh->uvs[1] == !layout->uvs[1] &&
+        !mesh->tangents == !layout->tangents && !mesh->colors == !layout->colors)
+        return PHOTIC_OK;
+    mesh_free(mesh);
+    return out_of_memory(error);
+}
+
 /* Values that are not finite become 0. */
-static void *copy_attribute(Memory *memory, const float *values, size_t count, float least, bool *complete) {
-    if (!values) return NULL;
-    float *copy = allocate(memory, float, count);
-    if (!copy) *complete = false;
-    for (size_t i = 0; copy && i < count; i++) copy[i] = values[i] >= least && values[i] <= PHOTIC_FAR ? values[i] : 0;
-    return copy;
+static void mend_attribute(void *attribute, float least) {
+    float *values = attribute;
+    size_t count = memory_size(attribute) / sizeof *values;
+    for (size_t i = 0; i < count; i++)
+        if (!(values[i] >= least && values[i] <= (float)PHOTIC_FAR)) values[i] = 0;
+}
+
+size_t mesh_finish(Mesh *mesh) {
+    for (int set = 0; set < 2; set++) mend_attribute(mesh->uvs[set], (float)-PHOTIC_FAR);
+    mend_attribute(mesh->tangents, (float)-PHOTIC_FAR);
+    mend_attribute(mesh->colors, 0);
+    size_t left_out = leave_out_unusable(mesh);
+    mesh_update_bounds(mesh);
+    return left_out;
+}
+
+static void copy_attribute(void *attribute, const float *values) {
+    if (values) memcpy(attribute, values, memory_size(attribute));
 }
 
 photic_status mesh_from_data(Memory *memory, const photic_mesh_data *data, Mesh *mesh, photic_error *error) {
-    size_t count = data->vertex_count;
-    if (count > MESH_MAX_COUNT || data->triangle_count > MESH_MAX_COUNT)
-        return fail(error, PHOTIC_INVALID, "a mesh may have at most %d vertices and as many triangles", MESH_MAX_COUNT);
-    if (count && !data->positions) return fail(error, PHOTIC_INVALID, "the mesh's positions are NULL");
-
-    *mesh = (Mesh){.vertex_count = data->vertex_count, .triangle_count = data->triangle_count};
-    mesh->vertices = allocate(memory, Vertex, count);
-    mesh->triangles = allocate(memory, Triangle, data->triangle_count);
-    bool complete = mesh->vertices && mesh->triangles;
-    for (int set = 0; set < 2; set++)
-        mesh->uvs[set] = copy_attribute(memory, data->uvs[set], 2 * count, -PHOTIC_FAR, &complete);
-    mesh->tangents = copy_attribute(memory, data->tangents, 4 * count, -PHOTIC_FAR, &complete);
-    mesh->colors = copy_attribute(memory, data->colors, 4 * count, 0, &complete);
-    photic_status status = complete ? store_triangles(mesh, data, error) : out_of_memory(error);
+    if (data->vertex_count && !data->positions) return fail(error, PHOTIC_INVALID, "the mesh's positions are NULL");
+    MeshLayout layout = {
+        data->vertex_count, data->triangle_count, {data->uvs[0], data->uvs[1]}, data->tangents, data->colors};
+    TRY(mesh_create(memory, &layout, mesh, error));
+    photic_status status = store_triangles(mesh, data, error);
     if (status != PHOTIC_OK) {
         mesh_free(mesh);
         return status;
     }
-    for (size_t i = 0; !data->normals && i < count; i++) mesh->vertices[i].normal = FLAT_NORMAL;
+    for (int set = 0; set < 2; set++) copy_attribute(mesh->uvs[set], data->uvs[set]);
+    copy_attribute(mesh->tangents, data->tangents);
+    copy_attribute(mesh->colors, data->colors);
+    for (size_t i = 0; !data->normals && i < mesh->vertex_count; i++) mesh->vertices[i].normal = FLAT_NORMAL;
     store_vertices(mesh, data->positions, data->normals);
-    leave_out_unusable(mesh);
-    mesh_update_bounds(mesh);
+    mesh_finish(mesh);
     return PHOTIC_OK;
 }
 
@@ -121,11 +148,19 @@ photic_status mesh_move_vertices(Mesh *mesh, const float *positions, const float
 }
 
 void mesh_update_bounds(Mesh *mesh) {
-    Box bounds = box_empty();
-    for (size_t i = 0; i < mesh->triangle_count; i++)
-        for (int corner = 0; corner < 3; corner++)
-            bounds = box_with(bounds, vector_of_floats(mesh->vertices[mesh->triangles[i].corners[corner]].position));
-    mesh->bounds = bounds;
+    /* Four floats at a time, of which the last is not used, so that each step is one instruction. */
+    float low[4] = {INFINITY, INFINITY, INFINITY, 0}, high[4] = {-INFINITY, -INFINITY, -INFINITY, 0};
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        for (int corner = 0; corner < 3; corner++) {
+            float point[4];
+            memcpy(point, &mesh->vertices[mesh->triangles[i].corners[corner]], sizeof point);
+            for (int axis = 0; axis < 4; axis++) {
+                low[axis] = point[axis] < low[axis] ? point[axis] : low[axis];
+                high[axis] = point[axis] > high[axis] ? point[axis] : high[axis];
+            }
+        }
+    }
+    mesh->bounds = (Box){vector_of_floats(low), vector_of_floats(high)};
 }
 
 void mesh_free(Mesh *mesh) {

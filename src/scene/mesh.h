@@ -21,6 +21,16 @@ typedef struct Mesh {
 /* Checks and copies. A triangle with a vertex that is not finite collapses to a point, so indices keep their meaning.
  */
 photic_status mesh_from_data(Memory *memory, const photic_mesh_data *data, Mesh *mesh, photic_error *error);
+
+/* For readers that fill the arrays in place: create them zeroed, write corners in range and slot_count, then finish,
+ * which mends values as mesh_from_data does. */
+typedef struct MeshLayout {
+    size_t vertex_count, triangle_count;
+    bool uvs[2], tangents, colors;
+} MeshLayout;
+photic_status mesh_create(Memory *memory, const MeshLayout *layout, Mesh *mesh, photic_error *error);
+size_t mesh_finish(Mesh *mesh); /* gives the number of triangles left out */
+
 photic_status mesh_move_vertices(Mesh *mesh, const float *positions, const float *normals, photic_error *error);
 void mesh_update_bounds(Mesh *mesh);
 void mesh_free(Mesh *mesh);

@@ -1,0 +1,97 @@
+/* A glTF file while it is read, and the steps of reading it. */
+#pragma once
+#include <stdatomic.h>
+
+#include "io/file.h"
+#include "io/gltf/reader.h"
+#include "io/model_reader.h"
+
+/* Geometry may take this many bytes, and this many more for each byte of the file and its buffers. */
+enum { GLTF_FREE_EXPANSION = 256 << 20, GLTF_MAX_EXPANSION = 1000 };
+
+/* `owned` is NULL, or the allocation that `data` lies in. */
+typedef struct Span {
+    const uint8_t *data;
+    size_t size;
+    void *owned;
+} Span;
+
+typedef struct GltfMaterial {
+    photic_material_id id;
+    size_t uv_sets[2]; /* which TEXCOORD each of a mesh's two sets holds where this material is used */
+} GltfMaterial;
+
+typedef struct GltfNode {
+    const json_t *json;
+    uint32_t parent;       /* or NONE */
+    uint32_t position;     /* in Gltf.order */
+    uint32_t subtree_size; /* itself included */
+    uint32_t record;       /* among the ModelNodes, or NONE */
+    uint32_t shape;        /* or NONE */
+    bool is_shown;         /* it belongs to the chosen scene */
+    bool is_visible;       /* false hides its mesh and light, but not its camera */
+    Transform to_model;
+} GltfNode;
+
+/* An image or mesh that is used, and its place in the scene, which is reserved before it is decoded. */
+typedef struct GltfPicture {
+    const json_t *image;
+    photic_image_id id;
+} GltfPicture;
+
+typedef struct GltfShape {
+    const json_t *mesh;
+    photic_mesh_id id;
+    size_t first_slot; /* into Gltf.slots, one for each primitive */
+} GltfShape;
+
+struct Gltf {
+    ModelLoad load;
+    Memory *memory;
+    Span binary_chunk;
+    json_t *root;
+    struct {
+        const json_t *accessors, *animations, *buffers, *views, *cameras, *images, *lights, *materials, *meshes, *nodes,
+            *samplers, *scenes, *skins, *textures, *variants;
+    } lists;
+    uint32_t variant; /* or NONE */
+    size_t input_bytes;
+    atomic_size_t spent_bytes;
+
+    /* One for each item of a list. Ids and shapes are filled on first use. */
+    Span *buffers, *views;
+    photic_image_id *images;
+    GltfMaterial *materials; /* and last the default one */
+    uint32_t *mesh_shapes;   /* one more than the index of the shape that nodes share, or 0 */
+    GltfNode *nodes;
+    uint32_t *order; /* of the nodes, each followed by all below it */
+
+    ARRAY(GltfPicture) pictures;
+    ARRAY(GltfShape) shapes;
+    ARRAY(photic_material_id) slots;
+    atomic_size_t skipped_primitives, dropped_triangles;
+};
+
+/* buffers.c */
+void gltf_parse(Reader *reader);
+void gltf_load_buffers(Reader *reader);
+Span gltf_read_uri(Reader *reader, const json_t *owner);
+Span gltf_need_view(Reader *reader, const json_t *owner); /* the one that its "bufferView" names */
+
+/* textures.c. `fresh` has the channel and range; `uv_sets` starts as SIZE_MAX and records the sets in use. */
+photic_texture_id gltf_add_texture(Reader *reader, const json_t *info, photic_texture_options fresh, size_t uv_sets[2]);
+void gltf_decode_picture(Reader *reader, const GltfPicture *picture);
+
+/* materials.c. The first call for a material adds it to the scene; later ones may come from any thread. */
+const GltfMaterial *gltf_material_of(Reader *reader, const json_t *primitive);
+
+/* meshes.c */
+uint32_t gltf_plan_shape(Reader *reader, uint32_t node);
+void gltf_build_shape(Reader *reader, const GltfShape *shape);
+
+/* nodes.c */
+void gltf_read_nodes(Reader *reader);
+Transform gltf_transform_of(const double translation[3], const double rotation[4], const double scale[3]);
+
+/* objects.c */
+void gltf_place_nodes(Reader *reader);

@@ -1,0 +1,103 @@
+/* The tree of nodes: its order, its transforms, and which part of it is shown. */
+#include "io/gltf/gltf.h"
+
+Transform gltf_transform_of(const double translation[3], const double rotation[4], const double scale[3]) {
+    double x = rotation[0], y = rotation[1], z = rotation[2], w = rotation[3];
+    double norm = x * x + y * y + z * z + w * w, s = norm > 0 ? 2 / norm : 0;
+    Vector right = {1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w)};
+    Vector up = {s * (x * y - z * w), 1 - s * (x * x + z * z), s * (y * z + x * w)};
+    Vector back = {s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y)};
+    return transform_from_columns(vector_scale(right, scale[0]), vector_scale(up, scale[1]),
+                                  vector_scale(back, scale[2]), vector_of(translation));
+}
+
+static Transform local_transform(Reader *reader, const json_t *node) {
+    double matrix[16], translation[3] = {0, 0, 0}, rotation[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
+    if (get_numbers(reader, node, "matrix", matrix, 16))
+        return transform_from_columns(vector_of(matrix), vector_of(matrix + 4), vector_of(matrix + 8),
+                                      vector_of(matrix + 12));
+    get_numbers(reader, node, "translation", translation, 3);
+    get_numbers(reader, node, "rotation", rotation, 4);
+    get_numbers(reader, node, "scale", scale, 3);
+    return gltf_transform_of(translation, rotation, scale);
+}
+
+static void link_parents(Reader *reader, uint32_t count) {
+    Gltf *gltf = reader->gltf;
+    for (uint32_t i = 0; i < count; i++)
+        gltf->nodes[i] = (GltfNode){.json = json_array_get(gltf->lists.nodes, i),
+                                    .parent = NONE,
+                                    .position = NONE,
+                                    .subtree_size = 1,
+                                    .record = NONE,
+                                    .shape = NONE};
+    for (uint32_t i = 0; i < count; i++) {
+        const json_t *children = get_array(reader, gltf->nodes[i].json, "children");
+        for (size_t k = 0; k < json_array_size(children); k++) {
+            uint32_t child = index_at(reader, children, k, gltf->lists.nodes);
+            if (child == NONE) return;
+            if (gltf->nodes[child].parent != NONE)
+                refuse(reader, children, NULL, "node %u is already a child of node %u", child,
+                       gltf->nodes[child].parent);
+            gltf->nodes[child].parent = i;
+        }
+    }
+}
+
+/* Depth first. Each node is in the order or waiting at most once, so those that wait fit at the order's far end. */
+static void sort_nodes(Reader *reader, uint32_t count) {
+    Gltf *gltf = reader->gltf;
+    uint32_t sorted = 0, waiting = count;
+    for (uint32_t i = count; i-- > 0;)
+        if (gltf->nodes[i].parent == NONE) gltf->order[--waiting] = i;
+    while (waiting < count) {
+        uint32_t node = gltf->order[waiting++];
+        gltf->nodes[node].position = sorted;
+        gltf->order[sorted++] = node;
+        const json_t *children = get_array(reader, gltf->nodes[node].json, "children");
+        for (size_t k = json_array_size(children); k-- > 0;)
+            gltf->order[--waiting] = index_at(reader, children, k, gltf->lists.nodes);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (gltf->nodes[i].position == NONE)
+            refuse(reader, gltf->nodes[i].json, NULL, "the nodes above it form a cycle");
+    while (sorted-- > 0) {
+        const GltfNode *node = &gltf->nodes[gltf->order[sorted]];
+        if (node->parent != NONE) gltf->nodes[node->parent].subtree_size += node->subtree_size;
+    }
+}
+
+static void mark_shown(Reader *reader, uint32_t count) {
+    Gltf *gltf = reader->gltf;
+    const json_t *scenes = gltf->lists.scenes;
+    const char *wanted = gltf->load.options->scene;
+    uint32_t index =
+        wanted ? find_named(reader, scenes, "scene", wanted) : get_index(reader, gltf->root, "scene", scenes);
+    const json_t *scene = json_array_get(scenes, index == NONE ? 0 : index), *roots = get_array(reader, scene, "nodes");
+    for (size_t i = 0; i < json_array_size(roots); i++) {
+        uint32_t root = index_at(reader, roots, i, gltf->lists.nodes);
+        if (root != NONE) gltf->nodes[root].is_shown = true;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        GltfNode *node = &gltf->nodes[gltf->order[i]];
+        node->is_shown |= node->parent == NONE ? !scene : gltf->nodes[node->parent].is_shown;
+        node->is_visible =
+            get_flag(reader, get_extension(reader, node->json, "KHR_node_visibility"), "visible", true) &&
+            (node->parent == NONE || gltf->nodes[node->parent].is_visible);
+    }
+}
+
+void gltf_read_nodes(Reader *reader) {
+    Gltf *gltf = reader->gltf;
+    uint32_t count = (uint32_t)json_array_size(gltf->lists.nodes);
+    link_parents(reader, count);
+    if (is_ok(reader)) sort_nodes(reader, count);
+    if (is_ok(reader)) mark_shown(reader, count);
+    for (uint32_t i = 0; i < count && is_ok(reader); i++) {
+        GltfNode *node = &gltf->nodes[gltf->order[i]];
+        node->to_model = local_transform(reader, node->json);
+        if (node->parent != NONE)
+            node->to_model = transform_multiply(&gltf->nodes[node->parent].to_model, &node->to_model);
+        if (node->is_shown && node->is_visible) node->shape = gltf_plan_shape(reader, gltf->order[i]);
+    }
+}

@@ -1,0 +1,151 @@
+/* Putting the nodes' meshes, cameras and lights into the scene. */
+#include <string.h>
+
+#include "base/options.h"
+#include "base/text.h"
+#include "io/gltf/accessors.h"
+
+static void add_object(Reader *reader, const GltfNode *node, photic_object_options *object, const Transform *local) {
+    const ModelLoad *load = &reader->gltf->load;
+    Transform to_model = transform_multiply(&node->to_model, local);
+    Transform to_world = transform_multiply(&load->placement, &to_model);
+    photic_object_options placed = *object;
+    placed.matrix = (const double *)to_world.rows;
+    adopt(reader, node->json, scene_add_object(load->scene, &placed, NULL, reader->error));
+}
+
+static void read_doubles(const Accessor *accessor, size_t index, double *out) {
+    float values[4];
+    if (accessor->data) accessor_read_one(accessor, index, values);
+    for (size_t i = 0; accessor->data && i < accessor->width; i++) out[i] = values[i];
+}
+
+static void add_instances(Reader *reader, const GltfNode *node, const json_t *attributes,
+                          photic_object_options *object) {
+    enum { TRANSLATION, ROTATION, SCALE, COLOR, KINDS };
+    static const char *const NAMES[KINDS] = {"TRANSLATION", "ROTATION", "SCALE", "_COLOR_0"};
+    Accessor accessors[KINDS];
+    size_t count = 0;
+    for (int i = 0; i < KINDS; i++) {
+        accessors[i] =
+            accessor_open(reader, attributes, NAMES[i], i == ROTATION ? 4 : 3, i == ROTATION || i == COLOR ? 4 : 3);
+        if (accessors[i].count > count) count = accessors[i].count;
+    }
+    for (int i = 0; i < KINDS; i++)
+        if (accessors[i].data && accessors[i].count != count)
+            refuse(reader, attributes, NAMES[i], "has %zu elements for %zu instances", accessors[i].count, count);
+    reader_spend(reader, attributes, count, sizeof(SceneObject) + object->material_count * sizeof(uint32_t));
+    for (size_t i = 0; i < count && is_ok(reader); i++) {
+        double values[KINDS][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}, {1, 1, 1}};
+        for (int kind = 0; kind < KINDS; kind++) read_doubles(&accessors[kind], i, values[kind]);
+        for (int k = 0; k < 3; k++) object->color[k] = lesser(1, greater(0, values[COLOR][k]));
+        Transform local = gltf_transform_of(values[TRANSLATION], values[ROTATION], values[SCALE]);
+        add_object(reader, node, object, &local);
+        object->name = NULL; /* a name for each would double their memory */
+    }
+    for (int i = 0; i < KINDS; i++) accessor_close(&accessors[i]);
+}
+
+static void add_shape(Reader *reader, const GltfNode *node, const char *name) {
+    const Gltf *gltf = reader->gltf;
+    const GltfShape *shape = &gltf->shapes.items[node->shape];
+    const Mesh *mesh = &gltf->load.scene->meshes.items[shape->id.index].mesh;
+    if (!mesh->triangle_count || !reader_spend(reader, node->json, mesh->slot_count, sizeof(uint32_t))) return;
+    photic_object_options object = default_object();
+    object.name = name;
+    object.mesh = shape->id;
+    object.materials = gltf->slots.items + shape->first_slot;
+    object.material_count = mesh->slot_count;
+    const json_t *attributes =
+        get_object(reader, get_extension(reader, node->json, "EXT_mesh_gpu_instancing"), "attributes");
+    Transform identity = transform_identity();
+    if (attributes)
+        add_instances(reader, node, attributes, &object);
+    else if (is_ok(reader))
+        add_object(reader, node, &object, &identity);
+}
+
+static void store(double out[3], Vector vector) {
+    for (int axis = 0; axis < 3; axis++) out[axis] = vector_axis(vector, axis);
+}
+
+/* Cameras and lights look along their node's -Z, whatever its scale. */
+static void aim(Reader *reader, const GltfNode *node, double position[3], double target[3], double up[3]) {
+    Transform to_world = transform_multiply(&reader->gltf->load.placement, &node->to_model);
+    Vector origin = transform_column(&to_world, 3), back = vector_unit(transform_column(&to_world, 2));
+    if (!(vector_length(back) > 0.5)) back = (Vector){0, 0, 1};
+    if (!(vector_length(origin) <= PHOTIC_FAR / 2))
+        refuse(reader, node->json, NULL, "lies further out than %g", PHOTIC_FAR / 2);
+    store(position, origin);
+    store(target, vector_sub(origin, vector_scale(back, greater(1, 1e-6 * vector_length(origin)))));
+    store(up, vector_unit(transform_column(&to_world, 1)));
+}
+
+static void add_camera(Reader *reader, const GltfNode *node, uint32_t index) {
+    static const char *const TYPES[] = {"perspective", "orthographic", NULL};
+    const json_t *json = json_array_get(reader->gltf->lists.cameras, index);
+    char number[16];
+    text_format(number, sizeof number, "%u", index);
+    photic_camera_options camera = default_camera();
+    camera.name = get_text(reader, node->json, "name", get_text(reader, json, "name", number));
+    camera.projection = (photic_projection)get_choice(reader, json, "type", TYPES);
+    require(reader, json, TYPES[camera.projection]);
+    const json_t *lens = get_object(reader, json, TYPES[camera.projection]);
+    const char *key = camera.projection == PHOTIC_PERSPECTIVE ? "yfov" : "ymag";
+    require(reader, lens, key);
+    double size = fabs(get_number(reader, lens, key, 1));
+    if (size == 0) refuse(reader, lens, key, "must not be 0");
+    if (camera.projection == PHOTIC_PERSPECTIVE)
+        camera.fov_y = degrees(size);
+    else
+        camera.height = 2 * size;
+    aim(reader, node, camera.position, camera.target, camera.up);
+    model_clamp_options(PHOTIC_GROUP_CAMERA, &camera);
+    if (is_ok(reader)) adopt(reader, json, scene_add_model_camera(reader->gltf->load.scene, &camera, reader->error));
+}
+
+static void add_light(Reader *reader, const GltfNode *node, const json_t *json) {
+    static const char *const NAMES[] = {"point", "spot", "directional", NULL};
+    static const photic_light_type TYPES[] = {PHOTIC_LIGHT_SPHERE, PHOTIC_LIGHT_SPOT, PHOTIC_LIGHT_DIRECTIONAL};
+    photic_light_options light = default_light();
+    require(reader, json, "type");
+    light.type = TYPES[get_choice(reader, json, "type", NAMES)];
+    get_numbers(reader, json, "color", light.color, 3);
+    light.intensity = get_number(reader, json, "intensity", 1);
+    light.range = get_number(reader, json, "range", 0);
+    const json_t *spot = get_object(reader, json, "spot");
+    light.outer_angle = degrees(get_number(reader, spot, "outerConeAngle", M_PI / 4));
+    light.inner_angle = lesser(light.outer_angle, degrees(get_number(reader, spot, "innerConeAngle", 0)));
+    aim(reader, node, light.position, light.target, light.up);
+    model_clamp_options(PHOTIC_GROUP_LIGHT, &light);
+    if (is_ok(reader))
+        adopt(reader, json, scene_add_light(reader->gltf->load.scene, &light, NULL, true, reader->error));
+}
+
+static void place_node(Reader *reader, GltfNode *node) {
+    const Gltf *gltf = reader->gltf;
+    const json_t *mesh = node->shape == NONE ? NULL : gltf->shapes.items[node->shape].mesh;
+    const char *name = get_text(reader, node->json, "name", get_text(reader, mesh, "name", NULL));
+    if (!is_ok(reader) || !adopt(reader, NULL, model_open_node(&gltf->load, name, &node->record, reader->error)))
+        return;
+    if (mesh) add_shape(reader, node, name);
+    uint32_t camera = get_index(reader, node->json, "camera", gltf->lists.cameras);
+    if (camera != NONE) add_camera(reader, node, camera);
+    uint32_t light =
+        get_index(reader, get_extension(reader, node->json, "KHR_lights_punctual"), "light", gltf->lists.lights);
+    if (light != NONE && node->is_visible) add_light(reader, node, json_array_get(gltf->lists.lights, light));
+}
+
+void gltf_place_nodes(Reader *reader) {
+    Gltf *gltf = reader->gltf;
+    for (uint32_t i = 0; i < json_array_size(gltf->lists.nodes) && is_ok(reader); i++) {
+        uint32_t index = gltf->order[i];
+        if (gltf->nodes[index].is_shown) place_node(reader, &gltf->nodes[index]);
+        /* Close each node of which this is the last below it. */
+        for (; index != NONE; index = gltf->nodes[index].parent) {
+            const GltfNode *node = &gltf->nodes[index];
+            if (node->position + node->subtree_size != i + 1) break;
+            model_close_node(&gltf->load, node->record);
+        }
+    }
+}
