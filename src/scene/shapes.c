@@ -53,10 +53,11 @@ static ShapeVertex cyclorama_vertex(GridPoint point) {
     return (ShapeVertex){position, normal, (flat - wall + radius * angle + floor) / (2 * flat + radius * M_PI_2)};
 }
 
-static const Shape SHAPES[] = {[PHOTIC_SHAPE_SPHERE] = {sphere_vertex, 1, 128, 64, true},
-                               [PHOTIC_SHAPE_CUBE] = {cube_vertex, 6, 1, 1, false},
-                               [PHOTIC_SHAPE_PLANE] = {plane_vertex, 1, 1, 1, false},
-                               [PHOTIC_SHAPE_CYCLORAMA] = {cyclorama_vertex, 1, 1, CYCLORAMA_ROWS, true}};
+static const Shape SHAPES[SHAPE_TYPE_COUNT] = {
+    [PHOTIC_SHAPE_SPHERE] = {sphere_vertex, 1, 128, 64, true},
+    [PHOTIC_SHAPE_CUBE] = {cube_vertex, 6, 1, 1, false},
+    [PHOTIC_SHAPE_PLANE] = {plane_vertex, 1, 1, 1, false},
+    [PHOTIC_SHAPE_CYCLORAMA] = {cyclorama_vertex, 1, 1, CYCLORAMA_ROWS, true}};
 
 static bool coincide(const Mesh *mesh, uint32_t a, uint32_t b) {
     const float *p = mesh->vertices[a].position, *q = mesh->vertices[b].position;

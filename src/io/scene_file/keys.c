@@ -1,0 +1,106 @@
+/* From JSON objects to option structs. */
+#include <string.h>
+
+#include "base/text.h"
+#include "io/file.h"
+#include "io/scene_file/reader.h"
+
+void place_enter(Place *place, const char *key, size_t index) {
+    place->steps[place->depth].key = key;
+    place->steps[place->depth++].index = index;
+}
+
+void place_format(const Place *place, char text[PLACE_SIZE]) {
+    text[0] = 0;
+    for (int i = 0; i < place->depth; i++) {
+        size_t length = strlen(text);
+        const char *key = place->steps[i].key;
+        if (!key)
+            text_format(text + length, PLACE_SIZE - length, "[%zu]", place->steps[i].index);
+        else if (!*key || strpbrk(key, ".[]: "))
+            text_format(text + length, PLACE_SIZE - length, "[\"%s\"]", key);
+        else
+            text_format(text + length, PLACE_SIZE - length, "%s%s", i ? "." : "", key);
+    }
+}
+
+static const char *type_name(json_type type) {
+    static const char *const NAMES[] = {
+        [JSON_OBJECT] = "an object", [JSON_ARRAY] = "a list", [JSON_STRING] = "a string", [JSON_INTEGER] = "a number",
+        [JSON_REAL] = "a number",    [JSON_TRUE] = "true",    [JSON_FALSE] = "false",     [JSON_NULL] = "null"};
+    return NAMES[type];
+}
+
+photic_status expect_type(Reader *reader, const json_t *value, json_type type) {
+    if (json_typeof(value) == type) return PHOTIC_OK;
+    return fail(reader->error, PHOTIC_INVALID, "must be %s, not %s", type_name(type), type_name(json_typeof(value)));
+}
+
+const char *resolve_path(Reader *reader, const char *name) {
+    Memory *memory = reader->scene->host.memory;
+    char **path = array_push(memory, &reader->paths);
+    char *portable = path ? memory_copy_text(memory, name) : NULL;
+    if (!portable) return NULL;
+    for (char *c = portable; *c; c++)
+        if (*c == '\\') *c = '/';
+    *path = path_beside(memory, reader->given->file, portable);
+    memory_free(portable);
+    return *path;
+}
+
+static photic_status read_list(Reader *reader, const photic_option *option, const json_t *list, void *options) {
+    double numbers[OPTION_MAX_COUNT];
+    size_t count = json_array_size(list);
+    char found[64];
+    text_format(found, sizeof found, "a list of %zu", count);
+    if (count != option->count || count < 2) return option_refuse(option, found, reader->error);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *item = json_array_get(list, i);
+        numbers[i] = json_number_value(item);
+        if (json_is_number(item)) continue;
+        text_format(found, sizeof found, "a list that holds %s", type_name(json_typeof(item)));
+        return option_refuse(option, found, reader->error);
+    }
+    return option_set_numbers(option, options, numbers, count, reader->error);
+}
+
+photic_status read_value(Reader *reader, const photic_option *option, json_t *value, void *options) {
+    if (option->kind == PHOTIC_OPTION_MAP) {
+        TRY_IN(reader, option->name, read_map(reader, value, option_field(option, options)));
+        return PHOTIC_OK;
+    }
+    if (json_is_array(value)) return read_list(reader, option, value, options);
+    if (json_is_number(value))
+        return option_set_numbers(option, options, &(double){json_number_value(value)}, 1, reader->error);
+    if (json_is_string(value) && option->kind != PHOTIC_OPTION_FLAG) {
+        const char *word = json_string_value(value);
+        if (option->kind == PHOTIC_OPTION_PATH && *word) word = resolve_path(reader, word);
+        return word ? option_set_word(option, options, word, reader->error) : out_of_memory(reader->error);
+    }
+    if (!json_is_boolean(value) || option->kind != PHOTIC_OPTION_FLAG)
+        return option_refuse(option, type_name(json_typeof(value)), reader->error);
+    option_set(option, options, 0, json_is_true(value));
+    return PHOTIC_OK;
+}
+
+static photic_status read_key(Reader *reader, const char *key, json_t *value, const Keys *keys) {
+    for (const char *const *other = keys->others; other && *other; other++)
+        if (!strcmp(*other, key)) return PHOTIC_OK;
+    size_t count = 0;
+    for (; count < sizeof keys->structs / sizeof *keys->structs && keys->structs[count].options; count++) {
+        const photic_option *option = option_find(keys->structs[count].group, key);
+        if (option) return read_value(reader, option, value, keys->structs[count].options);
+    }
+    Nearest nearest = {.word = key};
+    for (size_t i = 0; i < count; i++) options_offer(keys->structs[i].group, &nearest);
+    for (const char *const *other = keys->others; other && *other; other++) nearest_offer(&nearest, *other);
+    return refuse_unknown("key", &nearest, reader->error);
+}
+
+photic_status read_keys(Reader *reader, json_t *object, Keys keys) {
+    TRY(expect_type(reader, object, JSON_OBJECT));
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, key, value) TRY(read_key(reader, key, value, &keys));
+    return PHOTIC_OK;
+}
