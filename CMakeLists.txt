@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.22)
 project(photic VERSION 0.1.0 LANGUAGES C)
 
 option(PHOTIC_WERROR "Treat compiler warnings as errors" OFF)
@@ -48,9 +48,13 @@ add_library(photic_library SHARED EXCLUDE_FROM_ALL src/api/exports.map)
 set_target_properties(photic_library PROPERTIES OUTPUT_NAME photic VERSION ${PROJECT_VERSION} SOVERSION 0
                                                 LINKER_LANGUAGE C)
 target_include_directories(photic_library PUBLIC include)
-target_link_libraries(photic_library PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,photic_internals>")
-target_link_options(photic_library PRIVATE LINKER:--no-undefined
+target_link_libraries(photic_library PRIVATE -Wl,--whole-archive photic_internals -Wl,--no-whole-archive)
+target_link_options(photic_library PRIVATE $<$<NOT:$<BOOL:${PHOTIC_SANITIZE}>>:LINKER:--no-undefined>
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
+add_executable(photic EXCLUDE_FROM_ALL ${cli_sources})
+target_link_libraries(photic PRIVATE photic_library jansson::jansson m)
 
 if(PHOTIC_TESTS)
     enable_testing()
