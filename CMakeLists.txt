@@ -27,10 +27,17 @@ endif()
 find_package(Threads REQUIRED)
 find_package(embree 4.4 REQUIRED)
 find_package(EXPAT 2.5 REQUIRED)
-find_package(jansson REQUIRED)
 find_package(libjpeg-turbo REQUIRED)
 find_package(OpenEXR 3.3 REQUIRED)
 find_package(PNG REQUIRED)
+
+# Debian's Jansson has no CMake package, and conda-forge's names the library without its folder.
+find_library(JANSSON_LIBRARY jansson REQUIRED)
+find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
+add_library(jansson::jansson UNKNOWN IMPORTED)
+set_target_properties(jansson::jansson PROPERTIES IMPORTED_LOCATION ${JANSSON_LIBRARY}
+                                                  INTERFACE_INCLUDE_DIRECTORIES ${JANSSON_INCLUDE_DIR})
+
 find_library(WEBP_LIBRARY webp REQUIRED)
 find_path(WEBP_INCLUDE_DIR webp/decode.h REQUIRED)
 

@@ -53,18 +53,10 @@ static void settle_inputs(const json_t *object, photic_material_options *materia
     }
 }
 
-static bool gives(const json_t *object, const char *key, const char *map_key) {
-    return json_object_get(object, key) || json_object_get(object, map_key);
-}
-
-/* Nor may another parameter hide it. A glTF material that does not glow has a black emission colour. */
-static void settle_neighbours(const json_t *object, photic_material_options *material) {
-    double *color = material->emission_color;
-    if (gives(object, "emission_luminance", "emission_luminance_map") && !json_object_get(object, "emission_color") &&
-        color[0] + color[1] + color[2] == 0)
-        color[0] = color[1] = color[2] = 1;
-    if (gives(object, "geometry_opacity", "geometry_opacity_map") &&
-        !json_object_get(object, "geometry_opacity_cutoff"))
+/* A model's alpha mask would round a new opacity to 0 or 1. */
+static void settle_cutoff(const json_t *object, photic_material_options *material) {
+    bool has_opacity = json_object_get(object, "geometry_opacity") || json_object_get(object, "geometry_opacity_map");
+    if (has_opacity && !json_object_get(object, "geometry_opacity_cutoff"))
         material->geometry_opacity_cutoff = PHOTIC_AUTO;
 }
 
@@ -76,7 +68,7 @@ photic_status read_material(Reader *reader, json_t *value, photic_material_optio
     if (file) TRY(replace_by_file(reader, file, material));
     TRY(read_keys(reader, value, (Keys){.structs = {{PHOTIC_GROUP_MATERIAL, material}}, .others = OTHERS}));
     settle_inputs(value, material);
-    settle_neighbours(value, material);
+    settle_cutoff(value, material);
     return PHOTIC_OK;
 }
 
