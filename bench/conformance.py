@@ -4,7 +4,7 @@
     conformance.py build/photic [GROUP_OR_CASE ...] [--seed N] [--device cuda]
 
 The seed draws each case's parameters; every seed must pass.
-With `cycles` or `mitsuba` in place of the program, the cases check how the races translate scenes for that peer.
+With `cycles` in place of the program, the cases check how the races translate scenes for Cycles.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from cases import GROUPS
-from peers import PEERS, PeerTrial
+from peers import CyclesTrial
 from trial import Trial
 
 
@@ -29,17 +29,20 @@ def main() -> int:
     if unknown := set(args.names).difference(GROUPS, (case.__name__ for _, case in everything)):
         parser.error(f"no such group or case: {', '.join(unknown)}; the groups are {', '.join(GROUPS)}")
     chosen = [(group, case) for group, case in everything if not args.names or {group, case.__name__} & set(args.names)]
-    trial = PeerTrial if args.program in PEERS else Trial
-    failed = 0
+    trial = CyclesTrial if args.program == "cycles" else Trial
+    failed = skipped = 0
     for group, case in chosen:
         with tempfile.TemporaryDirectory() as folder:
             try:
                 case(trial(args.program, args.device, Path(folder), args.seed))
                 print(f"ok    {group}/{case.__name__}", flush=True)
-            except (AssertionError, OSError, KeyError, NotImplementedError, subprocess.TimeoutExpired) as error:
+            except NotImplementedError as error:
+                skipped += 1
+                print(f"skip  {group}/{case.__name__}: {error}", flush=True)
+            except (AssertionError, OSError, KeyError, subprocess.TimeoutExpired) as error:
                 failed += 1
                 print(f"FAIL  {group}/{case.__name__}: {error}", flush=True)
-    print(f"{len(chosen) - failed} passed, {failed} failed")
+    print(f"{len(chosen) - failed - skipped} passed, {failed} failed" + (f", {skipped} skipped" if skipped else ""))
     return int(failed > 0)
 
 

@@ -29,10 +29,8 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     args = parser.parse_args()
     (seconds, error), (plain_seconds, plain_error) = (seconds_and_error(s, args) for s in (args.scene, args.without))
-    cost = seconds / plain_seconds
-    print(
-        f"{seconds:.3f} s against {plain_seconds:.3f} s: {cost:.2f}x a sample, {cost * error / plain_error:.2f}x to equal error"
-    )
+    cost, noise = seconds / plain_seconds, error / plain_error
+    print(f"{seconds:.3f} s against {plain_seconds:.3f} s: {cost:.2f}x a sample, {cost * noise:.2f}x to equal error")
 
 
 if __name__ == "__main__":

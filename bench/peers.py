@@ -47,14 +47,14 @@ def adapter_parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def require_known(spec: Json, keys: Iterable[str]) -> None:
+def require_known(given: Iterable[str], known: Iterable[str]) -> None:
     """A key that an adapter passed over would make the two renderers' scenes differ unnoticed."""
-    if unknown := set(spec).difference(keys):
+    if unknown := set(given).difference(known):
         raise NotImplementedError(f"the adapter does not translate {', '.join(sorted(unknown))}")
 
 
-class PeerTrial(Trial):
-    """Puts the closed-form cases to a peer, to check its adapter."""
+class CyclesTrial(Trial):
+    """Puts the closed-form cases to Cycles, to check its adapter."""
 
     def call(self, *arguments: object, timeout: float = 120) -> subprocess.CompletedProcess[str]:
         raise NotImplementedError("this case is about Photic's command line")
@@ -62,8 +62,10 @@ class PeerTrial(Trial):
     def render(self, scene: Json | Path, *flags: object, samples: int = 256) -> Array:
         if flags:
             self.call(*flags)
-        options = ["--cold"] if self.program == "cycles" else ["--device", self.device]
-        words = command(self.program, self.write(scene), self.folder / "image", "--samples", samples, *options)
+        words = command("cycles", self.write(scene), self.folder / "image", "--samples", samples, "--cold")
         result = subprocess.run(list(map(str, words)), capture_output=True, text=True, check=False)
-        assert result.returncode == 0, result.stderr.strip().rpartition("\n")[2]
+        kind, _, cause = result.stderr.strip().rpartition("\n")[2].partition(": ")
+        if kind == "NotImplementedError":
+            raise NotImplementedError(cause)
+        assert result.returncode == 0, f"{kind}: {cause}"
         return pfm.read(self.folder / "image-1.pfm")

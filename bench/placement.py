@@ -1,6 +1,7 @@
 """The 4×4 matrices that a scene file's keys stand for."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from arrays import Array, Json
 
@@ -8,7 +9,7 @@ PLACEMENT_KEYS = ("position", "rotation", "scale")
 AIM_KEYS = ("position", "target", "up")
 
 
-def affine(linear: Array, translation: object) -> Array:
+def affine(linear: Array, translation: ArrayLike) -> Array:
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = linear, translation
     return matrix

@@ -23,6 +23,7 @@ from cycles_materials import assign, emit_on_front_only, fog, surface
 from peers import adapter_parser, read_json, require_known
 from placement import AIM_KEYS, PLACEMENT_KEYS, aim, placement
 
+LIGHT_TYPES = {"rect": "AREA", "sphere": "POINT", "directional": "SUN"}
 TO_Z_UP = placement({"rotation": (90, 0, 0)})
 
 
@@ -78,7 +79,8 @@ def add_volume(spec: Json, folder: Path) -> None:
 
 def add_light(spec: Json, _folder: Path) -> None:
     require_known(spec, ("type", "color", "intensity", "size", "radius", "angular_diameter", *AIM_KEYS))
-    light = bpy.data.lights.new("light", {"rect": "AREA", "sphere": "POINT", "directional": "SUN"}[spec["type"]])
+    require_known([spec["type"]], LIGHT_TYPES)
+    light = bpy.data.lights.new("light", LIGHT_TYPES[spec["type"]])
     light.color = spec.get("color", (1, 1, 1))
     if spec["type"] == "rect":
         light.shape = "RECTANGLE"

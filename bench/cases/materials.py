@@ -2,6 +2,7 @@
 
 from math import pi, sqrt
 
+from arrays import Json
 from cases.parts import (
     WHITE,
     backlit,
