@@ -121,9 +121,9 @@ static void print_markdown_row(const photic_option *option, const Flags *flags, 
 
 static void print_markdown(const Flags *flags) {
     printf("# Options\n\n"
-           "Each option is a field of `photic_GROUP_options` in the C API and a key of the [scene "
-           "file](scene-file.md); many are\n"
-           "also flags of the [command line](command-line.md). Lengths are in metres and angles in degrees.\n\n"
+           "Each option is a field of `photic_GROUP_options` in the C API and, outside `engine`, a key of the\n"
+           "[scene file](scene-file.md). Many are also flags of the [command line](command-line.md).\n"
+           "Lengths are in metres and angles in degrees.\n\n"
            "This page is made from `include/photic_options.h` by `build/photic help --markdown > docs/options.md`.\n");
     for (photic_group group = 0; group < PHOTIC_GROUP_COUNT; group++) {
         const photic_option_table *table = photic_option_table_of(group);

@@ -3,11 +3,12 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "report.h"
 
-double seconds_now(void) {
+double clock_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
@@ -29,11 +30,12 @@ static void format_time_left(const photic_render_stats *stats, char *text, size_
 bool show_progress(void *user, const photic_render_stats *stats) {
     (void)user;
     static const char BAR[] = "==============================";
-    const int width = sizeof BAR - 1;
-    char left[32], line[128];
+    char left[32], figures[96], line[sizeof BAR + sizeof figures + sizeof "[] "];
     format_time_left(stats, left, sizeof left);
-    (void)snprintf(line, sizeof line, "[%-*.*s] %3.0f%%  %.0f samples  %s", width, (int)(stats->progress * width), BAR,
-                   floor(100 * stats->progress), floor(stats->samples), left);
+    int length = snprintf(figures, sizeof figures, "%3.0f%%  %.0f samples  %s", floor(100 * stats->progress),
+                          floor(stats->samples), left);
+    int width = (int)fmin(fmax(status_room() - length - (int)strlen("[] "), 0), sizeof BAR - 1);
+    (void)snprintf(line, sizeof line, "[%-*.*s] %s", width, (int)(stats->progress * width), BAR, figures);
     report_status(line);
     return true;
 }
@@ -44,7 +46,7 @@ static _Atomic double first_signal_time;
 static void handle_signal(int number) {
     /* Some programs, such as timeout, signal their child and then its whole group. That is one request. */
     const double echo_seconds = 0.05;
-    double now = seconds_now(), first = 0;
+    double now = clock_seconds(), first = 0;
     bool is_first = atomic_compare_exchange_strong(&first_signal_time, &first, now);
     photic_render *render = running;
     if (render && (is_first || now - first < echo_seconds)) {

@@ -2,7 +2,7 @@
 #pragma once
 #include <photic.h>
 
-double seconds_now(void);
+double clock_seconds(void);
 
 /* A photic_progress callback that draws the bar, if standard error is a terminal. */
 bool show_progress(void *user, const photic_render_stats *stats);

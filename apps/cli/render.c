@@ -107,9 +107,9 @@ static photic_status save(Job *job, photic_error *error) {
 static photic_status run_timed(photic_status (*step)(Job *, photic_error *), const char *activity, Job *job,
                                double *seconds, photic_error *error) {
     report_status(activity);
-    double start = seconds_now();
+    double start = clock_seconds();
     photic_status status = step(job, error);
-    *seconds = seconds_now() - start;
+    *seconds = clock_seconds() - start;
     return status;
 }
 
@@ -150,7 +150,7 @@ static json_t *stats_of(const Job *job) {
 }
 
 static photic_status run_job(Job *job, photic_error *error) {
-    double start = seconds_now();
+    double start = clock_seconds();
     TRY(take_paths(job, error));
     TRY(run_timed(load, "Loading", job, &job->load_seconds, error));
     TRY(run_timed(build, "Building", job, &job->build_seconds, error));
@@ -163,7 +163,7 @@ static photic_status run_job(Job *job, photic_error *error) {
         report("%llu samples were not finite and count as black; this is a fault in Photic",
                (unsigned long long)stats.invalid_samples);
     if (reports_to_terminal())
-        report("wrote %s: %.0f samples per pixel in %.1f s", job->output, stats.samples, seconds_now() - start);
+        report("wrote %s: %.0f samples per pixel in %.1f s", job->output, stats.samples, clock_seconds() - start);
     return PHOTIC_OK;
 }
 

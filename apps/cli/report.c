@@ -52,12 +52,14 @@ void report_notice(void *user, const char *text) {
 
 bool reports_to_terminal(void) { return isatty(STDERR_FILENO); }
 
+int status_room(void) {
+    struct winsize window = {0};
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col - 1 : 79;
+}
+
 void report_status(const char *text) {
     if (!reports_to_terminal()) return;
-    /* A line that wraps could not be taken back. */
-    struct winsize window = {0};
-    int room = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col - 1 : 79;
-    int width = (int)strnlen(text, (size_t)room);
+    int width = (int)strnlen(text, (size_t)status_room());
     if (width > status_width) status_width = width;
     (void)fprintf(stderr, "\r%-*.*s", status_width, width, text);
 }

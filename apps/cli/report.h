@@ -17,5 +17,6 @@ void report_notice(void *user, const char *text);
 
 /* Shows a line that the next output replaces, if standard error is a terminal. */
 void report_status(const char *text);
+int status_room(void); /* in columns; a longer line would wrap, and could not be taken back */
 void clear_status(void);
 bool reports_to_terminal(void);

@@ -42,10 +42,10 @@ void nearest_offer(Nearest *nearest, const char *name) {
     if (!name) return;
     char word[LONGEST + 1], known[LONGEST + 1];
     size_t word_length = fold(nearest->word, word), known_length = fold(name, known);
-    size_t edits = edit_distance(word, word_length, known, known_length), distance = edits * LONGEST;
+    size_t distance = 2 * edit_distance(word, word_length, known, known_length);
     /* People leave out prefixes: "ior" is nearer to "specular_ior" than to any short name, though not as near as a
-     * slip of one letter. */
-    if (word_length > 2 && strstr(known, word)) distance = least(distance, LONGEST + edits);
+     * slip of one letter. Of several such names, the first offered is taken. */
+    if (word_length > 2 && strstr(known, word)) distance = least(distance, 3);
     if (nearest->name && distance >= nearest->distance) return;
     nearest->name = name;
     nearest->distance = distance;

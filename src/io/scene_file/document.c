@@ -28,34 +28,7 @@ static photic_status read_struct(Document *document, json_t *object, photic_grou
     return read_keys(&document->reader, object, (Keys){.structs = {{group, options}}});
 }
 
-static bool is_changed(const photic_option *option, const photic_model_options *options) {
-    photic_model_options defaults = default_model();
-    return memcmp((const char *)options + option->offset, option_field(option, &defaults), option->size) != 0;
-}
-
-/* The caller's options win over the file's. */
-static void pass_on(const photic_model_options *given, photic_model_options *model) {
-    const photic_option_table *table = options_table(PHOTIC_GROUP_MODEL);
-    for (const photic_option *option = table->options; option < table->options + table->count; option++)
-        if (option->offset != offsetof(photic_model_options, file) && is_changed(option, given))
-            memcpy(option_field(option, model), (const char *)given + option->offset, option->size);
-}
-
-static photic_status read_model(Document *document, json_t *item) {
-    static const char *const OTHERS[] = {"objects", "materials", NULL};
-    Reader *reader = &document->reader;
-    photic_model_options model = default_model();
-    TRY(read_keys(reader, item, (Keys){.structs = {{PHOTIC_GROUP_MODEL, &model}}, .others = OTHERS}));
-    if (!model.file) return fail(reader->error, PHOTIC_INVALID, "a model needs a \"file\"");
-    pass_on(reader->given, &model);
-    SceneMark start = scene_mark(reader->scene);
-    ModelNodes nodes = {0};
-    photic_status status =
-        model_load(reader->scene, &model, json_object_get(item, "objects") ? &nodes : NULL, reader->error);
-    if (status == PHOTIC_OK) status = override_model(reader, item, &start, &nodes);
-    model_nodes_free(&nodes);
-    return status;
-}
+static photic_status read_all_models(Document *document, json_t *list) { return read_models(&document->reader, list); }
 
 static photic_status read_shape(Document *document, json_t *item) {
     static const char *const OTHERS[] = {"material", NULL};
@@ -122,7 +95,7 @@ static photic_status read_display(Document *document, json_t *object) {
 typedef struct Part {
     const char *key;
     photic_status (*read)(Document *document, json_t *value);
-    bool is_list;
+    bool is_list; /* whose items `read` takes one by one */
 } Part;
 
 /* Quick parts come first, so that a slip in them is refused before a large model has loaded. */
@@ -130,7 +103,7 @@ static const Part PARTS[] = {{"render", read_render, false},     {"display", rea
                              {"camera", read_camera, false},     {"environment", read_environment, false},
                              {"backdrop", read_backdrop, false}, {"sections", read_section, true},
                              {"lights", read_light, true},       {"shapes", read_shape, true},
-                             {"volumes", read_volume, true},     {"models", read_model, true}};
+                             {"volumes", read_volume, true},     {"models", read_all_models, false}};
 enum { PART_COUNT = sizeof PARTS / sizeof *PARTS };
 
 static photic_status read_part(Document *document, const Part *part, json_t *value) {
@@ -188,7 +161,8 @@ static photic_status replace_view(Reader *reader, const View *view) {
 
 static photic_status read_document(Document *document, json_t *root) {
     Reader *reader = &document->reader;
-    if (!reader->image_indices || !reader->material_indices) return out_of_memory(reader->error);
+    if (!reader->source_indices || !reader->image_indices || !reader->material_indices)
+        return out_of_memory(reader->error);
     TRY(check_top_level(reader, root));
     for (const Part *part = PARTS; part < PARTS + PART_COUNT; part++) {
         json_t *value = json_object_get(root, part->key);
@@ -221,7 +195,11 @@ static photic_status refuse_placement(const photic_model_options *options, photi
 static void reader_free(Reader *reader) {
     for (size_t i = 0; i < reader->paths.count; i++) memory_free(reader->paths.items[i]);
     memory_free(reader->paths.items);
+    for (size_t i = 0; i < reader->sources.count; i++) model_nodes_free(&reader->sources.items[i].nodes);
+    memory_free(reader->sources.items);
+    memory_free(reader->copies.items);
     memory_free(reader->images.items);
+    json_decref(reader->source_indices);
     json_decref(reader->image_indices);
     json_decref(reader->material_indices);
 }
@@ -233,6 +211,7 @@ photic_status scene_file_read(Scene *scene, const photic_model_options *options,
     TRY(error_locate(error, parse(content, &root, error), "%s", options->file));
     Document document = {.reader = {.scene = scene,
                                     .given = options,
+                                    .source_indices = json_object(),
                                     .image_indices = json_object(),
                                     .material_indices = json_object(),
                                     .error = error},

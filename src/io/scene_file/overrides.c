@@ -1,4 +1,4 @@
-/* Changing a model that has just been loaded, by the names of its materials and nodes. */
+/* Changing a model by the names of its materials and nodes. Materials are copied, as others may share them. */
 #include <stdlib.h>
 
 #include "io/scene_file/reader.h"
@@ -8,19 +8,12 @@ typedef struct Match {
     json_t *changes;
 } Match;
 
-/* The last copy that was made of a material, so that the objects of one node go on sharing it. */
-typedef struct Copy {
-    const json_t *changes;
-    uint32_t material;
-} Copy;
-
 typedef struct Overrides {
     Reader *reader;
-    size_t first_material;
-    const ModelNodes *nodes;
-    json_t *unmatched; /* the entries whose name has not been met yet */
+    const ModelSource *source;
+    SceneObject *objects; /* in the order of the source's */
+    json_t *unmatched;    /* the entries whose name has not been met yet */
     ARRAY(Match) matches;
-    ARRAY(Copy) copies; /* first of the default material, then of those from first_material on */
 } Overrides;
 
 static photic_status begin_matching(Overrides *overrides, json_t *entries) {
@@ -45,45 +38,46 @@ static const char *key_of(json_t *entries, const char *name) {
     return json_object_iter_key(json_object_iter_at(entries, name));
 }
 
-static photic_status change_in_place(Reader *reader, json_t *changes, size_t index) {
-    photic_material_options *material = &reader->scene->materials.items[index].options, changed = *material;
-    TRY(read_material(reader, changes, &changed));
-    changed.name = material->name; /* the scene owns this one */
-    *material = changed;
-    return PHOTIC_OK;
-}
-
-static photic_status override_materials(Overrides *overrides, json_t *entries) {
-    Reader *reader = overrides->reader;
-    const Scene *scene = reader->scene;
-    TRY(begin_matching(overrides, entries));
-    for (size_t i = overrides->first_material; i < scene->materials.count; i++) {
-        const char *name = scene->materials.items[i].options.name;
-        json_t *changes = match(overrides, entries, name);
-        if (changes) TRY_IN(reader, key_of(entries, name), change_in_place(reader, changes, i));
-    }
-    Nearest nearest = {.word = first_unmatched(overrides)};
-    if (!nearest.word) return PHOTIC_OK;
-    for (size_t i = overrides->first_material; i < scene->materials.count; i++)
-        nearest_offer(&nearest, scene->materials.items[i].options.name);
-    return refuse_unknown("material", &nearest, reader->error);
-}
-
-static photic_status change_slot(Overrides *overrides, json_t *changes, uint32_t *slot) {
-    Reader *reader = overrides->reader;
-    size_t index = *slot == NONE ? 0 : *slot - overrides->first_material + 1;
-    while (overrides->copies.count <= index)
-        if (!array_push(reader->scene->host.memory, &overrides->copies)) return out_of_memory(reader->error);
-    Copy *copy = &overrides->copies.items[index];
+static photic_status change_slot(Reader *reader, json_t *changes, uint32_t *slot) {
+    size_t index = *slot == NONE ? 0 : (size_t)*slot + 1;
+    while (reader->copies.count <= index)
+        if (!array_push(reader->scene->host.memory, &reader->copies)) return out_of_memory(reader->error);
+    MaterialCopy *copy = &reader->copies.items[index];
     if (copy->changes != changes) {
         photic_material_options material =
             *slot == NONE ? default_material() : reader->scene->materials.items[*slot].options;
         photic_material_id id;
         TRY(read_material(reader, changes, &material));
         TRY(scene_add_material(reader->scene, &material, &id, reader->error));
-        *copy = (Copy){changes, id.index};
+        *copy = (MaterialCopy){changes, id.index};
     }
     *slot = copy->material;
+    return PHOTIC_OK;
+}
+
+static photic_status change_named_slots(Reader *reader, json_t *entries, const SceneObject *object) {
+    const Scene *scene = reader->scene;
+    for (uint32_t i = 0; i < scene->meshes.items[object->mesh].mesh.slot_count; i++) {
+        uint32_t *slot = &scene->slots.items[object->first_slot + i];
+        const char *name = *slot == NONE ? NULL : scene->materials.items[*slot].options.name;
+        json_t *changes = name ? json_object_get(entries, name) : NULL;
+        if (changes) TRY_IN(reader, key_of(entries, name), change_slot(reader, changes, slot));
+    }
+    return PHOTIC_OK;
+}
+
+static photic_status override_materials(Overrides *overrides, json_t *entries) {
+    const ModelSource *source = overrides->source;
+    const SceneMaterial *materials = overrides->reader->scene->materials.items;
+    TRY(begin_matching(overrides, entries));
+    for (size_t i = source->start.materials; i < source->end.materials; i++)
+        match(overrides, entries, materials[i].options.name);
+    Nearest nearest = {.word = first_unmatched(overrides)};
+    for (size_t i = source->start.materials; nearest.word && i < source->end.materials; i++)
+        nearest_offer(&nearest, materials[i].options.name);
+    if (nearest.word) return refuse_unknown("material", &nearest, overrides->reader->error);
+    for (size_t i = 0; i < source->end.objects - source->start.objects; i++)
+        TRY(change_named_slots(overrides->reader, entries, &overrides->objects[i]));
     return PHOTIC_OK;
 }
 
@@ -99,12 +93,11 @@ static photic_status change_node(Overrides *overrides, const ModelNode *node, js
 
     Scene *scene = reader->scene;
     for (size_t i = 0; i < node->object_count; i++) {
-        SceneObject *object = &scene->objects.items[node->first_object + i];
+        SceneObject *object = &overrides->objects[node->first_object - overrides->source->start.objects + i];
         if (color) vector_store(object->color, vector_of(given.color));
         if (catcher) object->shadow_catcher = given.shadow_catcher;
         for (uint32_t slot = 0; material && slot < scene->meshes.items[object->mesh].mesh.slot_count; slot++)
-            TRY_IN(reader, "material",
-                   change_slot(overrides, material, &scene->slots.items[object->first_slot + slot]));
+            TRY_IN(reader, "material", change_slot(reader, material, &scene->slots.items[object->first_slot + slot]));
     }
     return PHOTIC_OK;
 }
@@ -118,16 +111,17 @@ static int outer_first(const void *first, const void *second) {
 
 static photic_status refuse_node(const Overrides *overrides, const char *name) {
     Nearest nearest = {.word = name};
-    for (size_t i = 0; i < overrides->nodes->count; i++)
-        if (overrides->nodes->items[i].object_count) nearest_offer(&nearest, overrides->nodes->items[i].name);
+    for (size_t i = 0; i < overrides->source->nodes.count; i++)
+        if (overrides->source->nodes.items[i].object_count)
+            nearest_offer(&nearest, overrides->source->nodes.items[i].name);
     return refuse_unknown("node with geometry", &nearest, overrides->reader->error);
 }
 
 static photic_status override_objects(Overrides *overrides, json_t *entries) {
     Reader *reader = overrides->reader;
     TRY(begin_matching(overrides, entries));
-    for (size_t i = 0; i < overrides->nodes->count; i++) {
-        const ModelNode *node = &overrides->nodes->items[i];
+    for (size_t i = 0; i < overrides->source->nodes.count; i++) {
+        const ModelNode *node = &overrides->source->nodes.items[i];
         json_t *changes = node->object_count ? match(overrides, entries, node->name) : NULL;
         if (!changes) continue;
         Match *found = array_push(reader->scene->host.memory, &overrides->matches);
@@ -150,11 +144,13 @@ static photic_status override_both(Overrides *overrides, const json_t *model) {
     return PHOTIC_OK;
 }
 
-photic_status override_model(Reader *reader, json_t *model, const SceneMark *start, const ModelNodes *nodes) {
-    Overrides overrides = {.reader = reader, .first_material = start->materials, .nodes = nodes};
-    photic_status status = override_both(&overrides, model);
+photic_status override_model(Reader *reader, json_t *item, PlacedModel model) {
+    SceneObject *objects = reader->scene->objects.items;
+    Overrides overrides = {.reader = reader,
+                           .source = &reader->sources.items[model.source],
+                           .objects = objects ? objects + model.first_object : NULL};
+    photic_status status = override_both(&overrides, item);
     json_decref(overrides.unmatched);
     memory_free(overrides.matches.items);
-    memory_free(overrides.copies.items);
     return status;
 }

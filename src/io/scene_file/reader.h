@@ -24,14 +24,37 @@ typedef struct WantedImage {
     photic_error error;
 } WantedImage;
 
+/* A model file that has been loaded. */
+typedef struct ModelSource {
+    photic_model_options options;
+    SceneMark start, end;
+    ModelNodes nodes;
+    Transform unplace; /* undoes its placement */
+    uint32_t earlier;  /* NONE, or a source from the same file with other options */
+} ModelSource;
+
+/* An item of "models": the objects of a source, or copies of them. */
+typedef struct PlacedModel {
+    size_t source, first_object;
+} PlacedModel;
+
+/* The last changed copy that was made of a material, so that its users go on sharing it. */
+typedef struct MaterialCopy {
+    const json_t *changes;
+    uint32_t material;
+} MaterialCopy;
+
 typedef struct Reader {
     Scene *scene;
     const photic_model_options *given; /* by the caller: the scene file, and options for each of its models */
     Place place;
     ARRAY(char *) paths; /* the strings that PATH options point at */
     ARRAY(WantedImage) images;
-    json_t *image_indices;    /* from a path to its index in `images` */
-    json_t *material_indices; /* from the text of a shape's material to its index in the scene */
+    ARRAY(ModelSource) sources;
+    ARRAY(MaterialCopy) copies; /* first of the default material, then of each of the scene's */
+    json_t *source_indices;     /* from a path to the last index in `sources` that can be repeated */
+    json_t *image_indices;      /* from a path to its index in `images` */
+    json_t *material_indices;   /* from the text of a shape's material to its index in the scene */
     photic_error *error;
 } Reader;
 
@@ -73,5 +96,6 @@ photic_status read_material(Reader *reader, json_t *value, photic_material_optio
 /* Shapes with the same words for their material share it. */
 photic_status add_shared_material(Reader *reader, json_t *value, photic_material_id *id);
 
-/* Applies the "materials" and "objects" of `model` to what was added since `start`. */
-photic_status override_model(Reader *reader, json_t *model, const SceneMark *start, const ModelNodes *nodes);
+photic_status read_models(Reader *reader, json_t *list);
+/* Applies the "materials" and "objects" of `item`. */
+photic_status override_model(Reader *reader, json_t *item, PlacedModel model);
