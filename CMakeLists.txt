@@ -51,6 +51,8 @@ target_link_libraries(photic_internals PUBLIC embree jansson::jansson libjpeg-tu
 
 target_link_libraries(photic_internals PRIVATE EXPAT::EXPAT)
 
+include(cmake/models.cmake)
+
 add_library(photic_library SHARED EXCLUDE_FROM_ALL src/api/exports.map)
 set_target_properties(photic_library PROPERTIES OUTPUT_NAME photic VERSION ${PROJECT_VERSION} SOVERSION 0
                                                 LINKER_LANGUAGE C)

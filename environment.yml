@@ -3,12 +3,15 @@ name: photic
 channels:
   - conda-forge
 dependencies:
+  - assimp >=6
+  - draco >=1.5
   - embree >=4.4
   - expat >=2.5
   - jansson >=2.14
   - libjpeg-turbo >=2.1
   - libpng >=1.6
   - libwebp-base >=1.3
+  - meshoptimizer >=0.25
   - openexr >=3.3
   - openimagedenoise >=2.3
   - zlib

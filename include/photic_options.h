@@ -62,6 +62,11 @@
     PHOTIC_PLACEMENT_OPTIONS(X) \
     X(TEXT, variant, "Name of a glTF material variant") \
     X(TEXT, scene, "Name or number of a glTF scene; by default the file's own choice") \
+    X(TEXT, animation, "Name or number of a glTF animation; by default all that do not compete for a node") \
+    X(NUMBER, animation_time, PHOTIC_AUTO, -1e9, 1e9, "Seconds into the animation; by default the model is at rest, or at 0 if an animation or shutter is given") \
+    X(NUMBER, shutter, 0, 0, 1e9, "Seconds for which the shutter stays open from animation_time, for motion blur") \
+    X(CHOICE, up, photic_up_axis, "auto|x|y|z|-x|-y|-z", "The model's axis that points up; auto is what its format says, z for STL, and y for OBJ and PLY") \
+    X(NUMBER, crease_angle, 30, 0, 180, "Where an OBJ, PLY, STL, 3MF or FBX mesh has no normals, edges that bend by less are shaded smooth") \
     X(PATH, allow_folder, "A folder from which the model may read files, besides its own")
 
 #define PHOTIC_OBJECT_OPTIONS(X) \

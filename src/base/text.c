@@ -30,3 +30,16 @@ bool text_read_number(const char **cursor, double *number) {
     *cursor = end;
     return true;
 }
+
+static int lower_case(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : (unsigned char)c; }
+
+int text_hex_value(char digit) {
+    int c = lower_case(digit);
+    return c >= '0' && c <= '9' ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+int text_compare_ignoring_case(const char *a, const char *b, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        if (!a[i] || lower_case(a[i]) != lower_case(b[i])) return lower_case(a[i]) - lower_case(b[i]);
+    return 0;
+}

@@ -143,13 +143,7 @@ char *path_beside(Memory *memory, const char *neighbour, const char *name) {
     return path;
 }
 
-/* strcasecmp would follow the locale. */
-static int lower_case(char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; }
-
 bool path_has_extension(const char *path, const char *extension) {
     size_t length = strlen(path), count = strlen(extension);
-    if (length < count) return false;
-    for (size_t i = 0; i < count; i++)
-        if (lower_case(path[length - count + i]) != lower_case(extension[i])) return false;
-    return true;
+    return length >= count && text_compare_ignoring_case(path + length - count, extension, count) == 0;
 }

@@ -1,30 +1,6 @@
 #include "io/model.h"
 
-#include "base/options.h"
-#include "base/text.h"
-#include "io/file.h"
 #include "io/model_reader.h"
-
-photic_status model_open_node(const ModelLoad *load, const char *name, uint32_t *node, photic_error *error) {
-    *node = NONE;
-    if (!load->nodes || !name || !*name) return PHOTIC_OK;
-    Memory *memory = load->scene->host.memory;
-    char *copy = memory_copy_text(memory, name);
-    ModelNode *item = copy ? array_push(memory, load->nodes) : NULL;
-    if (!item) {
-        memory_free(copy);
-        return out_of_memory(error);
-    }
-    *item = (ModelNode){copy, load->scene->objects.count, 0};
-    *node = (uint32_t)load->nodes->count - 1;
-    return PHOTIC_OK;
-}
-
-void model_close_node(const ModelLoad *load, uint32_t node) {
-    if (node == NONE) return;
-    ModelNode *item = &load->nodes->items[node];
-    item->object_count = load->scene->objects.count - item->first_object;
-}
 
 void model_nodes_free(ModelNodes *nodes) {
     for (size_t i = 0; i < nodes->count; i++) memory_free(nodes->items[i].name);
@@ -32,38 +8,49 @@ void model_nodes_free(ModelNodes *nodes) {
     *nodes = (ModelNodes){0};
 }
 
-void model_clamp_options(photic_group group, void *options) {
-    const photic_option_table *table = options_table(group);
-    for (const photic_option *option = table->options; option < table->options + table->count; option++) {
-        for (uint32_t i = 0; !option->choices && i < option->count; i++) {
-            double value = option_get(option, options, i);
-            if (is_given(value) || is_given(option->preset[0]))
-                option_set(option, options, i, lesser(option->max, greater(option->min, value)));
-        }
+static bool find_format(const char *path, ModelFormat *format) {
+    static const struct {
+        const char *extension;
+        ModelFormat format;
+    } FORMATS[] = {{".glb", FORMAT_GLTF}, {".gltf", FORMAT_GLTF}, {".3mf", FORMAT_3MF}, {".obj", FORMAT_OBJ},
+                   {".ply", FORMAT_PLY},  {".stl", FORMAT_STL},   {".fbx", FORMAT_FBX}};
+    for (size_t i = 0; i < sizeof FORMATS / sizeof *FORMATS; i++) {
+        *format = FORMATS[i].format;
+        if (path_has_extension(path, FORMATS[i].extension)) return true;
     }
+    return false;
 }
 
-void model_notify(const ModelLoad *load, const char *format, ...) {
-    char text[sizeof(photic_error) / 2];
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(text, sizeof text, format, arguments);
-    va_end(arguments);
-    notify(&load->scene->host.notices, "%s: %s", load->options->file, text);
+static photic_status read_mesh_format(const ModelLoad *load, ModelFormat format, photic_error *error) {
+    const photic_model_options *options = load->options;
+    if (options->variant || options->scene || options->animation)
+        return fail(error, PHOTIC_INVALID, "variants, scenes and animations are read only from glTF");
+    if (format == FORMAT_3MF) return three_mf_load(load, error);
+#ifdef PHOTIC_ASSIMP_LIBRARY
+    return assimp_load(load, format, error);
+#else
+    return fail(error, PHOTIC_UNAVAILABLE, "this format needs assimp, and this Photic was built without it");
+#endif
 }
 
-static photic_status read_model(const ModelLoad *load, photic_error *error) {
-    const char *path = load->options->file;
-    if (path_has_extension(path, ".glb") || path_has_extension(path, ".gltf")) return gltf_load(load, error);
-    return fail(error, PHOTIC_INVALID, "a model's name must end in .glb or .gltf");
+static photic_status read_model(const ModelLoad *load, ModelFormat format, photic_error *error) {
+    if (!load->file.size) return fail(error, PHOTIC_INVALID, "the file is empty");
+    if (format == FORMAT_GLTF) return gltf_load(load, error);
+    size_t objects = load->scene->objects.count;
+    TRY(read_mesh_format(load, format, error));
+    if (load->scene->objects.count > objects) return PHOTIC_OK;
+    return fail(error, PHOTIC_INVALID, "it has no triangles, and points and lines are not rendered");
 }
 
 photic_status model_load(Scene *scene, const photic_model_options *options, ModelNodes *nodes, photic_error *error) {
     if (!options->file) return fail(error, PHOTIC_INVALID, "a model needs a file");
-    ModelLoad load = {
-        scene, options, transform_from_placement(options->position, options->rotation, options->scale), nodes, {0}};
+    ModelFormat format = FORMAT_GLTF;
+    if (!find_format(options->file, &format))
+        return fail(error, PHOTIC_INVALID, "%s: a model's name must end in .glb, .gltf, .obj, .ply, .stl, .3mf or .fbx",
+                    options->file);
+    ModelLoad load = {.scene = scene, .options = options, .nodes = nodes};
     TRY(file_read(scene->host.memory, options->file, &load.file, error));
-    photic_status status = read_model(&load, error);
+    photic_status status = read_model(&load, format, error);
     memory_free(load.file.data);
     return error_locate(error, status, "%s", options->file);
 }

@@ -8,13 +8,6 @@
 #include "base/text.h"
 #include "io/model_reader.h"
 
-static char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c; }
-
-static bool equal_but_for_case(const char *a, const char *b) {
-    for (; *a && ascii_lower(*a) == ascii_lower(*b); a++) b++;
-    return *a == *b;
-}
-
 /* `part` is the last part of `path`. Respells it as the one entry of its folder that differs only in case. */
 static bool respell(char *path, char *part) {
     part[-1] = 0;
@@ -23,7 +16,7 @@ static bool respell(char *path, char *part) {
     if (!folder) return false;
     int matches = 0;
     for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
-        if (!equal_but_for_case(entry->d_name, part)) continue;
+        if (text_compare_ignoring_case(entry->d_name, part, SIZE_MAX) != 0) continue;
         memcpy(part, entry->d_name, strlen(part));
         matches++;
     }
@@ -81,7 +74,7 @@ photic_status model_find_file(Memory *memory, const photic_model_options *option
     bool exists = resolve(name[0] == '/' ? "" : folder, name, found);
     bool usable = exists && (lies_in(found, folder) || lies_in(found, allowed));
     if (!usable && !(is_absolute(name) && resolve_tail(folder, name, found))) {
-        if (!exists) return fail(error, PHOTIC_INVALID, "%s cannot be found", name);
+        if (!exists) return fail(error, PHOTIC_INVALID, "%s " MODEL_FILE_NOT_FOUND, name);
         return fail(error, PHOTIC_INVALID,
                     "%s lies outside the model's folder; to read it, name a folder that holds it in allow_folder "
                     "(--allow-folder)",

@@ -6,13 +6,25 @@
 typedef struct ModelLoad {
     Scene *scene;
     const photic_model_options *options;
-    Transform placement; /* from the model to the world */
-    ModelNodes *nodes;   /* may be NULL */
+    ModelNodes *nodes; /* may be NULL */
     Bytes file;
 } ModelLoad;
 
+typedef enum { FORMAT_GLTF, FORMAT_3MF, FORMAT_OBJ, FORMAT_PLY, FORMAT_STL, FORMAT_FBX } ModelFormat;
+
 /* Their messages leave out the model's path. */
 photic_status gltf_load(const ModelLoad *load, photic_error *error);
+photic_status three_mf_load(const ModelLoad *load, photic_error *error);
+photic_status assimp_load(const ModelLoad *load, ModelFormat format, photic_error *error);
+
+/* From a model whose format has this axis up and this unit, through the model's options, to the world. */
+Transform model_to_world(const ModelLoad *load, photic_up_axis up, double metres_per_unit);
+
+/* `materials` has one for each of the mesh's slots. */
+photic_status model_add_object(const ModelLoad *load, const char *name, photic_mesh_id mesh,
+                               const photic_material_id *materials, const Transform *to_world, photic_error *error);
+
+#define MODEL_FILE_NOT_FOUND "cannot be found"
 
 /* Finds a file that a model names, as Windows would too, and refuses one outside the folders that it may read. */
 photic_status model_find_file(Memory *memory, const photic_model_options *options, const char *name, char **path,
@@ -26,3 +38,4 @@ void model_close_node(const ModelLoad *load, uint32_t node);
 void model_clamp_options(photic_group group, void *options);
 
 void model_notify(const ModelLoad *load, const char *format, ...) PRINTF_LIKE(2);
+void model_report_left_out(const ModelLoad *load, size_t triangle_count);

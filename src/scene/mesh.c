@@ -78,10 +78,14 @@ static photic_status store_triangles(Mesh *mesh, const photic_mesh_data *data, p
     return PHOTIC_OK;
 }
 
+photic_status mesh_check_counts(size_t vertex_count, size_t triangle_count, photic_error *error) {
+    if (vertex_count <= MESH_MAX_COUNT && triangle_count <= MESH_MAX_COUNT) return PHOTIC_OK;
+    return fail(error, PHOTIC_INVALID, "a mesh may have at most %d vertices and as many triangles", MESH_MAX_COUNT);
+}
+
 photic_status mesh_create(Memory *memory, const MeshLayout *layout, Mesh *mesh, photic_error *error) {
     size_t count = layout->vertex_count;
-    if (count > MESH_MAX_COUNT || layout->triangle_count > MESH_MAX_COUNT)
-        return fail(error, PHOTIC_INVALID, "a mesh may have at most %d vertices and as many triangles", MESH_MAX_COUNT);
+    TRY(mesh_check_counts(count, layout->triangle_count, error));
     *mesh = (Mesh){.vertex_count = (uint32_t)count,
                    .triangle_count = (uint32_t)layout->triangle_count,
                    .slot_count = 1,

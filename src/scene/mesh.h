@@ -28,6 +28,7 @@ typedef struct MeshLayout {
     size_t vertex_count, triangle_count;
     bool uvs[2], tangents, colors;
 } MeshLayout;
+photic_status mesh_check_counts(size_t vertex_count, size_t triangle_count, photic_error *error);
 photic_status mesh_create(Memory *memory, const MeshLayout *layout, Mesh *mesh, photic_error *error);
 size_t mesh_finish(Mesh *mesh); /* gives the number of triangles left out */
 

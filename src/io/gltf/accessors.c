@@ -6,7 +6,7 @@ static size_t component_size(ComponentType type) {
     return type <= COMPONENT_UINT8 ? 1 : type <= COMPONENT_UINT16 ? 2 : 4;
 }
 
-static size_t element_size(const Accessor *accessor) { return accessor->width * component_size(accessor->type); }
+size_t accessor_element_size(const Accessor *accessor) { return accessor->width * component_size(accessor->type); }
 
 static ComponentType get_component_type(Reader *reader, const json_t *owner) {
     require(reader, owner, "componentType");
@@ -24,7 +24,7 @@ static void check_index_type(Reader *reader, const Accessor *accessor) {
 /* Points the accessor at the view and offset that its JSON names. */
 static void bind_view(Reader *reader, Accessor *accessor) {
     Span view = gltf_need_view(reader, accessor->json);
-    size_t offset = get_size(reader, accessor->json, "byteOffset", 0), size = element_size(accessor);
+    size_t offset = get_size(reader, accessor->json, "byteOffset", 0), size = accessor_element_size(accessor);
     if (!accessor->stride) accessor->stride = size;
     if (!is_ok(reader)) return;
     if (accessor->stride < size || accessor->stride > UINT16_MAX)
@@ -41,7 +41,7 @@ static void bind_view(Reader *reader, Accessor *accessor) {
 static void apply_sparse(Reader *reader, const json_t *sparse, Accessor *accessor) {
     if (!require(reader, sparse, "count") || !require(reader, sparse, "indices") || !require(reader, sparse, "values"))
         return;
-    size_t count = get_size(reader, sparse, "count", 0), size = element_size(accessor);
+    size_t count = get_size(reader, sparse, "count", 0), size = accessor_element_size(accessor);
     Accessor places = {.json = get_object(reader, sparse, "indices"), .count = count, .width = 1};
     Accessor values = {.json = get_object(reader, sparse, "values"), .count = count, .width = accessor->width};
     places.type = get_component_type(reader, places.json);
@@ -90,7 +90,7 @@ Accessor accessor_open(Reader *reader, const json_t *owner, const char *key, uin
     accessor.stride = get_size(reader, view, "byteStride", 0);
     if (view) bind_view(reader, &accessor);
     if (sparse) apply_sparse(reader, sparse, &accessor);
-    if (!view && !sparse) reader_spend(reader, json, accessor.count, element_size(&accessor));
+    if (!view && !sparse) reader_spend(reader, json, accessor.count, accessor_element_size(&accessor));
     if (!is_ok(reader)) accessor_close(&accessor);
     return accessor;
 }

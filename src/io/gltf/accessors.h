@@ -32,6 +32,7 @@ typedef struct Selection {
 Accessor accessor_open(Reader *reader, const json_t *owner, const char *key, uint32_t least, uint32_t most);
 Accessor accessor_open_indices(Reader *reader, const json_t *owner, const char *key);
 void accessor_close(Accessor *accessor);
+size_t accessor_element_size(const Accessor *accessor);
 
 /* Writes each element as `width` floats, `step` floats after the one before. */
 void accessor_read(const Accessor *accessor, Selection selection, float *out, size_t step);

@@ -1,7 +1,8 @@
 /* The container: GLB chunks, JSON, URIs, buffers and their views. */
 #include <string.h>
 
-#include "io/gltf/gltf.h"
+#include "base/text.h"
+#include "io/gltf/compression.h"
 
 enum { GLB_HEADER = 12, CHUNK_HEADER = 8 };
 
@@ -37,7 +38,6 @@ void gltf_parse(Reader *reader) {
     Gltf *gltf = reader->gltf;
     Span text = {gltf->load.file.data, gltf->load.file.size, NULL};
     gltf->input_bytes = text.size;
-    if (!text.size) refuse(reader, NULL, NULL, "the file is empty");
     if (text.size >= GLB_HEADER && memcmp(text.data, "glTF", 4) == 0) text = split_glb(reader);
     if (!is_ok(reader)) return;
     if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0) text = (Span){text.data + 3, text.size - 3, NULL};
@@ -82,18 +82,13 @@ static Span decode_base64(Reader *reader, const json_t *owner, const char *text)
     return (Span){bytes, size, bytes};
 }
 
-static int hex_value(char c) {
-    if (c >= '0' && c <= '9') return c - '0';
-    return (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10 : -1;
-}
-
 /* The result is followed by a zero byte. A percent sign without two digits stands for itself. */
 static Span decode_percents(Reader *reader, const char *text) {
     uint8_t *bytes = reader_allocate(reader, strlen(text) + 1, 1);
     size_t size = 0;
     while (bytes && *text) {
-        bool is_escape = text[0] == '%' && hex_value(text[1]) >= 0 && hex_value(text[2]) >= 0;
-        bytes[size++] = (uint8_t)(is_escape ? hex_value(text[1]) * 16 + hex_value(text[2]) : text[0]);
+        bool is_escape = text[0] == '%' && text_hex_value(text[1]) >= 0 && text_hex_value(text[2]) >= 0;
+        bytes[size++] = (uint8_t)(is_escape ? text_hex_value(text[1]) * 16 + text_hex_value(text[2]) : text[0]);
         text += is_escape ? 3 : 1;
     }
     return (Span){bytes, size, bytes};
@@ -135,6 +130,10 @@ static void load_buffer(Reader *reader, size_t index) {
     Gltf *gltf = reader->gltf;
     const json_t *buffer = json_array_get(gltf->lists.buffers, index);
     Span *span = &gltf->buffers[index];
+    /* Only readers without meshoptimizer need a fallback, so it may well be missing. */
+    if (get_flag(reader, get_extension(reader, buffer, "EXT_meshopt_compression"), "fallback", false) ||
+        get_flag(reader, get_extension(reader, buffer, "KHR_meshopt_compression"), "fallback", false))
+        return;
     if (get_text(reader, buffer, "uri", NULL))
         *span = gltf_read_uri(reader, buffer);
     else if (index == 0)
@@ -158,7 +157,11 @@ static Span slice_buffer(Reader *reader, const json_t *owner) {
 }
 
 static void load_view(Reader *reader, size_t index) {
-    reader->gltf->views[index] = slice_buffer(reader, json_array_get(reader->gltf->lists.views, index));
+    const json_t *view = json_array_get(reader->gltf->lists.views, index);
+    const json_t *packing = get_extension(reader, view, "KHR_meshopt_compression");
+    if (!packing) packing = get_extension(reader, view, "EXT_meshopt_compression");
+    Span bytes = slice_buffer(reader, packing ? packing : view);
+    reader->gltf->views[index] = packing ? meshopt_expand(reader, packing, bytes) : bytes;
 }
 
 void gltf_load_buffers(Reader *reader) {

@@ -5,7 +5,9 @@
 
 /* Those that are read, and those that do not change a picture. */
 static const char *const KNOWN_EXTENSIONS[] = {"EXT_mesh_gpu_instancing",
+                                               "EXT_meshopt_compression",
                                                "EXT_texture_webp",
+                                               "KHR_draco_mesh_compression",
                                                "KHR_lights_punctual",
                                                "KHR_materials_anisotropy",
                                                "KHR_materials_clearcoat",
@@ -22,6 +24,7 @@ static const char *const KNOWN_EXTENSIONS[] = {"EXT_mesh_gpu_instancing",
                                                "KHR_materials_variants",
                                                "KHR_materials_volume",
                                                "KHR_mesh_quantization",
+                                               "KHR_meshopt_compression",
                                                "KHR_node_visibility",
                                                "KHR_texture_basisu",
                                                "KHR_texture_transform",
@@ -104,9 +107,9 @@ static void decode_all(Reader *reader) {
 
 static void report_losses(Reader *reader) {
     Gltf *gltf = reader->gltf;
-    size_t skipped = gltf->skipped_primitives, dropped = gltf->dropped_triangles;
+    size_t skipped = gltf->skipped_primitives;
     if (skipped) model_notify(&gltf->load, "primitives of points or lines are skipped: %zu", skipped);
-    if (dropped) model_notify(&gltf->load, "triangles with a corner that is not finite are left out: %zu", dropped);
+    model_report_left_out(&gltf->load, gltf->dropped_triangles);
 }
 
 static void free_spans(Span *spans) {
@@ -124,9 +127,10 @@ static void gltf_free(Gltf *gltf) {
 }
 
 photic_status gltf_load(const ModelLoad *load, photic_error *error) {
-    static void (*const STEPS[])(Reader *) = {gltf_parse,      check_asset, read_lists,       gltf_load_buffers,
-                                              gltf_read_nodes, decode_all,  gltf_place_nodes, report_losses};
-    Gltf gltf = {.load = *load, .memory = load->scene->host.memory};
+    static void (*const STEPS[])(Reader *) = {
+        gltf_parse,      check_asset,      read_lists, gltf_load_buffers, gltf_read_nodes, gltf_choose_animations,
+        gltf_pose_nodes, gltf_plan_shapes, decode_all, gltf_place_nodes,  report_losses};
+    Gltf gltf = {.load = *load, .memory = load->scene->host.memory, .to_world = model_to_world(load, PHOTIC_UP_Y, 1)};
     Reader reader = {&gltf, PHOTIC_OK, error};
     for (size_t i = 0; i < sizeof STEPS / sizeof *STEPS && is_ok(&reader); i++) STEPS[i](&reader);
     gltf_free(&gltf);

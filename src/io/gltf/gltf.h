@@ -21,16 +21,20 @@ typedef struct GltfMaterial {
     size_t uv_sets[2]; /* which TEXCOORD each of a mesh's two sets holds where this material is used */
 } GltfMaterial;
 
+typedef enum { PATH_TRANSLATION, PATH_ROTATION, PATH_SCALE, PATH_WEIGHTS, PATH_COUNT } GltfPath;
+
 typedef struct GltfNode {
     const json_t *json;
-    uint32_t parent;       /* or NONE */
-    uint32_t position;     /* in Gltf.order */
-    uint32_t subtree_size; /* itself included */
-    uint32_t record;       /* among the ModelNodes, or NONE */
-    uint32_t shape;        /* or NONE */
-    bool is_shown;         /* it belongs to the chosen scene */
-    bool is_visible;       /* false hides its mesh and light, but not its camera */
-    Transform to_model;
+    const json_t *samplers[PATH_COUNT];    /* of the chosen animations, or NULL */
+    uint32_t parent;                       /* or NONE */
+    uint32_t position;                     /* in Gltf.order */
+    uint32_t subtree_size;                 /* itself included */
+    uint32_t record;                       /* among the ModelNodes, or NONE */
+    uint32_t shape;                        /* or NONE */
+    bool is_shown;                         /* it belongs to the chosen scene */
+    bool is_visible;                       /* false hides its mesh and light, but not its camera */
+    bool is_moving;                        /* it, or a node above it, is animated */
+    Transform to_model, to_model_at_close; /* as the shutter opens and closes */
 } GltfNode;
 
 /* An image or mesh that is used, and its place in the scene, which is reserved before it is decoded. */
@@ -42,12 +46,14 @@ typedef struct GltfPicture {
 typedef struct GltfShape {
     const json_t *mesh;
     photic_mesh_id id;
+    uint32_t node;     /* the first that shows it, and the only one if it has a pose of its own */
     size_t first_slot; /* into Gltf.slots, one for each primitive */
 } GltfShape;
 
 struct Gltf {
     ModelLoad load;
     Memory *memory;
+    Transform to_world;
     Span binary_chunk;
     json_t *root;
     struct {
@@ -55,6 +61,7 @@ struct Gltf {
             *samplers, *scenes, *skins, *textures, *variants;
     } lists;
     uint32_t variant; /* or NONE */
+    double time;
     size_t input_bytes;
     atomic_size_t spent_bytes;
 
@@ -86,11 +93,16 @@ void gltf_decode_picture(Reader *reader, const GltfPicture *picture);
 const GltfMaterial *gltf_material_of(Reader *reader, const json_t *primitive);
 
 /* meshes.c */
-uint32_t gltf_plan_shape(Reader *reader, uint32_t node);
+void gltf_plan_shapes(Reader *reader);
 void gltf_build_shape(Reader *reader, const GltfShape *shape);
+
+/* animation.c. Sampling leaves `out` as it is unless that path of the node is animated. */
+void gltf_choose_animations(Reader *reader);
+void gltf_sample(Reader *reader, const GltfNode *node, GltfPath path, double time, double *out, size_t width);
 
 /* nodes.c */
 void gltf_read_nodes(Reader *reader);
+void gltf_pose_nodes(Reader *reader);
 Transform gltf_transform_of(const double translation[3], const double rotation[4], const double scale[3]);
 
 /* objects.c */

@@ -1,11 +1,12 @@
 /* Merging a mesh's primitives into one mesh of the scene, with a material slot for each. */
-#include "io/gltf/primitives.h"
+#include "io/gltf/deform.h"
 
 enum { BLOCK = 256 }; /* vertices that are converted at a time, in the cache */
 
 static void plan_slots(Reader *reader, const json_t *mesh) {
     Gltf *gltf = reader->gltf;
     const json_t *primitives = get_list(reader, mesh, "primitives");
+    reader_spend(reader, mesh, json_array_size(primitives), sizeof(Primitive));
     for (size_t i = 0; i < json_array_size(primitives) && is_ok(reader); i++) {
         photic_material_id material = gltf_material_of(reader, json_array_get(primitives, i))->id;
         photic_material_id *slot = array_push(gltf->memory, &gltf->slots);
@@ -13,20 +14,32 @@ static void plan_slots(Reader *reader, const json_t *mesh) {
     }
 }
 
-uint32_t gltf_plan_shape(Reader *reader, uint32_t node) {
+static uint32_t plan_shape(Reader *reader, uint32_t index) {
     Gltf *gltf = reader->gltf;
-    uint32_t mesh = get_index(reader, gltf->nodes[node].json, "mesh", gltf->lists.meshes);
+    const GltfNode *node = &gltf->nodes[index];
+    uint32_t mesh = get_index(reader, node->json, "mesh", gltf->lists.meshes);
+    bool is_posed = get_index(reader, node->json, "skin", gltf->lists.skins) != NONE ||
+                    get_array(reader, node->json, "weights") || node->samplers[PATH_WEIGHTS];
     if (mesh == NONE || !is_ok(reader)) return NONE;
-    if (gltf->mesh_shapes[mesh]) return gltf->mesh_shapes[mesh] - 1;
+    if (!is_posed && gltf->mesh_shapes[mesh]) return gltf->mesh_shapes[mesh] - 1;
 
     GltfShape *shape = array_push(gltf->memory, &gltf->shapes);
     if (!reader_has_memory(reader, shape)) return NONE;
-    *shape = (GltfShape){.mesh = json_array_get(gltf->lists.meshes, mesh), .first_slot = gltf->slots.count};
+    *shape =
+        (GltfShape){.mesh = json_array_get(gltf->lists.meshes, mesh), .node = index, .first_slot = gltf->slots.count};
     Mesh empty = {.slot_count = 1, .bounds = box_empty()};
     adopt(reader, NULL, scene_add_mesh(gltf->load.scene, &empty, &shape->id, reader->error));
     plan_slots(reader, shape->mesh);
-    gltf->mesh_shapes[mesh] = (uint32_t)gltf->shapes.count;
+    if (!is_posed) gltf->mesh_shapes[mesh] = (uint32_t)gltf->shapes.count;
     return (uint32_t)gltf->shapes.count - 1;
+}
+
+void gltf_plan_shapes(Reader *reader) {
+    Gltf *gltf = reader->gltf;
+    for (size_t i = 0; i < json_array_size(gltf->lists.nodes); i++) {
+        GltfNode *node = &gltf->nodes[gltf->order[i]];
+        if (node->is_shown && node->is_visible) node->shape = plan_shape(reader, gltf->order[i]);
+    }
 }
 
 static void write_block(const Primitive *primitive, Selection block, Mesh *mesh, size_t first) {
@@ -72,14 +85,17 @@ static void merge_primitives(Reader *reader, const GltfShape *shape, const Primi
     if (!reader_spend(reader, shape->mesh, layout.vertex_count, vertex_size) ||
         !adopt(reader, shape->mesh, mesh_create(gltf->memory, &layout, mesh, reader->error)))
         return;
-    for (size_t i = 0, vertex = 0, triangle = 0; i < count; i++) {
+    Pose pose = pose_open(reader, shape);
+    for (size_t i = 0, vertex = 0, triangle = 0; i < count && is_ok(reader); i++) {
         if (!primitives[i].triangle_count) continue;
         write_vertices(&primitives[i], mesh, vertex);
+        pose_apply(reader, &pose, &primitives[i], mesh, vertex);
         primitive_write_triangles(&primitives[i], (uint32_t)vertex, (uint32_t)i, mesh->triangles + triangle);
         vertex += primitives[i].used.count;
         triangle += primitives[i].triangle_count;
         mesh->slot_count = (uint32_t)i + 1;
     }
+    pose_close(&pose);
     gltf->dropped_triangles += mesh_finish(mesh);
 }
 

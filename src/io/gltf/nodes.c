@@ -11,14 +11,17 @@ Transform gltf_transform_of(const double translation[3], const double rotation[4
                                   vector_scale(back, scale[2]), vector_of(translation));
 }
 
-static Transform local_transform(Reader *reader, const json_t *node) {
+static Transform local_transform(Reader *reader, const GltfNode *node, double time) {
     double matrix[16], translation[3] = {0, 0, 0}, rotation[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
-    if (get_numbers(reader, node, "matrix", matrix, 16))
+    if (get_numbers(reader, node->json, "matrix", matrix, 16))
         return transform_from_columns(vector_of(matrix), vector_of(matrix + 4), vector_of(matrix + 8),
                                       vector_of(matrix + 12));
-    get_numbers(reader, node, "translation", translation, 3);
-    get_numbers(reader, node, "rotation", rotation, 4);
-    get_numbers(reader, node, "scale", scale, 3);
+    get_numbers(reader, node->json, "translation", translation, 3);
+    get_numbers(reader, node->json, "rotation", rotation, 4);
+    get_numbers(reader, node->json, "scale", scale, 3);
+    gltf_sample(reader, node, PATH_TRANSLATION, time, translation, 3);
+    gltf_sample(reader, node, PATH_ROTATION, time, rotation, 4);
+    gltf_sample(reader, node, PATH_SCALE, time, scale, 3);
     return gltf_transform_of(translation, rotation, scale);
 }
 
@@ -93,11 +96,20 @@ void gltf_read_nodes(Reader *reader) {
     link_parents(reader, count);
     if (is_ok(reader)) sort_nodes(reader, count);
     if (is_ok(reader)) mark_shown(reader, count);
-    for (uint32_t i = 0; i < count && is_ok(reader); i++) {
+}
+
+void gltf_pose_nodes(Reader *reader) {
+    Gltf *gltf = reader->gltf;
+    double shutter = gltf->load.options->shutter;
+    const GltfNode above_all = {.to_model = transform_identity(), .to_model_at_close = transform_identity()};
+    for (size_t i = 0; i < json_array_size(gltf->lists.nodes) && is_ok(reader); i++) {
         GltfNode *node = &gltf->nodes[gltf->order[i]];
-        node->to_model = local_transform(reader, node->json);
-        if (node->parent != NONE)
-            node->to_model = transform_multiply(&gltf->nodes[node->parent].to_model, &node->to_model);
-        if (node->is_shown && node->is_visible) node->shape = gltf_plan_shape(reader, gltf->order[i]);
+        const GltfNode *parent = node->parent == NONE ? &above_all : &gltf->nodes[node->parent];
+        node->is_moving = parent->is_moving || node->samplers[PATH_TRANSLATION] || node->samplers[PATH_ROTATION] ||
+                          node->samplers[PATH_SCALE];
+        Transform local = local_transform(reader, node, gltf->time);
+        node->to_model = transform_multiply(&parent->to_model, &local);
+        if (shutter > 0) local = local_transform(reader, node, gltf->time + shutter);
+        node->to_model_at_close = transform_multiply(&parent->to_model_at_close, &local);
     }
 }

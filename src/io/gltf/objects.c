@@ -5,13 +5,20 @@
 #include "base/text.h"
 #include "io/gltf/accessors.h"
 
-static void add_object(Reader *reader, const GltfNode *node, photic_object_options *object, const Transform *local) {
+static Transform in_world(const Gltf *gltf, const Transform *node, const Transform *local) {
+    Transform to_model = transform_multiply(node, local);
+    return transform_multiply(&gltf->to_world, &to_model);
+}
+
+static void add_object(Reader *reader, const GltfNode *node, photic_object_options object, const Transform *local) {
     const ModelLoad *load = &reader->gltf->load;
-    Transform to_model = transform_multiply(&node->to_model, local);
-    Transform to_world = transform_multiply(&load->placement, &to_model);
-    photic_object_options placed = *object;
-    placed.matrix = (const double *)to_world.rows;
-    adopt(reader, node->json, scene_add_object(load->scene, &placed, NULL, reader->error));
+    Transform at_open = in_world(reader->gltf, &node->to_model, local), at_close;
+    object.matrix = (const double *)at_open.rows;
+    if (node->is_moving && load->options->shutter > 0) {
+        at_close = in_world(reader->gltf, &node->to_model_at_close, local);
+        object.end_matrix = (const double *)at_close.rows;
+    }
+    adopt(reader, node->json, scene_add_object(load->scene, &object, NULL, reader->error));
 }
 
 static void read_doubles(const Accessor *accessor, size_t index, double *out) {
@@ -40,7 +47,7 @@ static void add_instances(Reader *reader, const GltfNode *node, const json_t *at
         for (int kind = 0; kind < KINDS; kind++) read_doubles(&accessors[kind], i, values[kind]);
         for (int k = 0; k < 3; k++) object->color[k] = lesser(1, greater(0, values[COLOR][k]));
         Transform local = gltf_transform_of(values[TRANSLATION], values[ROTATION], values[SCALE]);
-        add_object(reader, node, object, &local);
+        add_object(reader, node, *object, &local);
         object->name = NULL; /* a name for each would double their memory */
     }
     for (int i = 0; i < KINDS; i++) accessor_close(&accessors[i]);
@@ -62,7 +69,7 @@ static void add_shape(Reader *reader, const GltfNode *node, const char *name) {
     if (attributes)
         add_instances(reader, node, attributes, &object);
     else if (is_ok(reader))
-        add_object(reader, node, &object, &identity);
+        add_object(reader, node, object, &identity);
 }
 
 static void store(double out[3], Vector vector) {
@@ -71,7 +78,7 @@ static void store(double out[3], Vector vector) {
 
 /* Cameras and lights look along their node's -Z, whatever its scale. */
 static void aim(Reader *reader, const GltfNode *node, double position[3], double target[3], double up[3]) {
-    Transform to_world = transform_multiply(&reader->gltf->load.placement, &node->to_model);
+    Transform to_world = transform_multiply(&reader->gltf->to_world, &node->to_model);
     Vector origin = transform_column(&to_world, 3), back = vector_unit(transform_column(&to_world, 2));
     if (!(vector_length(back) > 0.5)) back = (Vector){0, 0, 1};
     if (!(vector_length(origin) <= PHOTIC_FAR / 2))

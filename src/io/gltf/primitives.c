@@ -9,11 +9,11 @@ enum { MODE_TRIANGLES = 4, MODE_STRIP, MODE_FAN };
 Accessor primitive_attribute(Reader *reader, const Primitive *primitive, const json_t *owner, const char *name,
                              uint32_t least, uint32_t most) {
     Accessor accessor = accessor_open(reader, owner, name, least, most);
-    if (accessor.data && primitive->positions.data && accessor.count != primitive->positions.count) {
+    if (owner == primitive->attributes) draco_fill(reader, &primitive->draco, name, &accessor);
+    if (accessor.data && primitive->positions.data && accessor.count != primitive->positions.count)
         refuse(reader, owner, name, "has %zu elements, but POSITION has %zu", accessor.count,
                primitive->positions.count);
-        accessor_close(&accessor);
-    }
+    if (!is_ok(reader)) accessor_close(&accessor);
     return accessor;
 }
 
@@ -73,7 +73,11 @@ void primitive_open(Reader *reader, const json_t *json, Primitive *primitive) {
     if (primitive->mode < MODE_TRIANGLES) reader->gltf->skipped_primitives++;
     if (primitive->mode < MODE_TRIANGLES || !is_ok(reader)) return;
 
-    primitive->indices = accessor_open_indices(reader, json, "indices");
+    primitive->draco = draco_open(reader, json, &primitive->indices);
+    if (primitive->draco.mesh)
+        primitive->mode = MODE_TRIANGLES;
+    else
+        primitive->indices = accessor_open_indices(reader, json, "indices");
     primitive->positions = primitive_attribute(reader, primitive, primitive->attributes, "POSITION", 3, 3);
     size_t corners = primitive->indices.data ? primitive->indices.count : primitive->positions.count;
     if (!primitive->positions.data || corners < 3) return;
@@ -87,6 +91,7 @@ void primitive_close(Primitive *primitive) {
                              &primitive->colors,  &primitive->uvs[0],    &primitive->uvs[1]};
     for (size_t i = 0; i < sizeof accessors / sizeof(Accessor *); i++) accessor_close(accessors[i]);
     memory_free((void *)primitive->used.list);
+    draco_close(&primitive->draco);
 }
 
 /* Which entry of the indices a corner of a triangle is. */

@@ -1,10 +1,11 @@
 /* One primitive's triangles, and the vertices that they use. */
 #pragma once
-#include "io/gltf/accessors.h"
+#include "io/gltf/compression.h"
 
 typedef struct Primitive {
     const json_t *json, *attributes;
     size_t mode, triangle_count; /* no triangles for points and lines */
+    Draco draco;
     Accessor indices, positions, normals, tangents, colors, uvs[2];
     /* Many primitives may share one long accessor, so each takes only what its triangles use. */
     Selection used;

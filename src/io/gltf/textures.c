@@ -77,6 +77,10 @@ void gltf_decode_picture(Reader *reader, const GltfPicture *picture) {
     const Gltf *gltf = reader->gltf;
     const char *uri = get_text(reader, picture->image, "uri", NULL);
     Span bytes = uri ? gltf_read_uri(reader, picture->image) : gltf_need_view(reader, picture->image);
+    if (bytes.size >= 8 && memcmp(bytes.data, "\xabKTX 20\xbb", 8) == 0)
+        refuse(reader, picture->image, NULL,
+               "KTX2 textures are not read, and this one has no fallback image; "
+               "`npx @gltf-transform/cli ktxdecompress IN OUT` converts the model");
     if (is_ok(reader)) {
         Image image = {0};
         photic_status status = image_decode(gltf->memory, bytes.data, bytes.size, &image, reader->error);

@@ -1,0 +1,211 @@
+#include "io/mesh/surface.h"
+
+#include <string.h>
+
+/* Comparing all faces around a point takes the square of their number, so past this they are smooth or flat as one. */
+enum { MOST_FACES_COMPARED = 64, RECENT_VERTICES = 16 };
+
+typedef struct Facing {
+    float normal[3], size;
+} Facing;
+
+typedef struct Joined {
+    uint32_t source, normal;
+} Joined;
+
+typedef struct Surface {
+    const photic_mesh_data *data;
+    float least_cosine;
+    uint32_t *points;  /* for each vertex, the first one at the same position */
+    uint32_t *ends;    /* for each of those, where its corners end in `corners` */
+    uint32_t *corners; /* grouped by position */
+    Facing *facings;
+    Joined *joined;
+    uint32_t *joined_at; /* for each corner */
+    uint32_t joined_count;
+} Surface;
+
+static uint64_t hash_position(const float position[3]) {
+    uint64_t hash = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        uint32_t bits = 0;
+        memcpy(&bits, &(float){position[axis] + 0.0f}, sizeof bits); /* the sum makes -0 into 0 */
+        hash = (hash ^ hash >> 29 ^ bits) * 0x9e3779b97f4a7c15u;
+    }
+    return hash >> 32;
+}
+
+static bool are_equal(const float *values, size_t width, size_t a, size_t b) {
+    for (size_t i = 0; values && i < width; i++)
+        if (values[width * a + i] != values[width * b + i]) return false;
+    return true;
+}
+
+static bool find_points(Memory *memory, Surface *surface) {
+    const photic_mesh_data *data = surface->data;
+    size_t capacity = 2 * (size_t)data->vertex_count + 1;
+    uint32_t *table = allocate(memory, uint32_t, capacity); /* a vertex plus 1, or 0 */
+    for (uint32_t i = 0; table && i < data->vertex_count; i++) {
+        surface->points[i] = i;
+        if (!are_equal(data->positions, 3, i, i)) continue; /* NaN */
+        size_t at = hash_position(data->positions + 3 * (size_t)i) * capacity >> 32;
+        while (table[at] && !are_equal(data->positions, 3, i, table[at] - 1)) at = (at + 1) % capacity;
+        if (!table[at]) table[at] = i + 1;
+        surface->points[i] = table[at] - 1;
+    }
+    bool found = table;
+    memory_free(table);
+    return found;
+}
+
+static void group_corners(Surface *surface) {
+    const photic_mesh_data *data = surface->data;
+    uint32_t count = 3 * data->triangle_count, start = 0;
+    for (uint32_t i = 0; i < count; i++) surface->ends[surface->points[data->indices[i]]]++;
+    for (uint32_t i = 0; i < data->vertex_count; i++) {
+        uint32_t size = surface->ends[i];
+        surface->ends[i] = start;
+        start += size;
+    }
+    for (uint32_t i = 0; i < count; i++) surface->corners[surface->ends[surface->points[data->indices[i]]]++] = i;
+}
+
+static Vector position_at(const photic_mesh_data *data, uint32_t corner) {
+    return vector_of_floats(data->positions + 3 * (size_t)data->indices[corner]);
+}
+
+static void find_facings(Surface *surface) {
+    const photic_mesh_data *data = surface->data;
+    for (uint32_t i = 0; i < data->triangle_count; i++) {
+        Vector a = position_at(data, 3 * i), b = position_at(data, 3 * i + 1), c = position_at(data, 3 * i + 2);
+        Vector cross = vector_cross(vector_sub(b, a), vector_sub(c, a));
+        double size = vector_length(cross);
+        if (!(size > 0 && size < INFINITY)) continue;
+        vector_store(surface->facings[i].normal, vector_scale(cross, 1 / size));
+        surface->facings[i].size = (float)size;
+    }
+}
+
+/* By angle, so that it does not matter how a face was cut into triangles, and by area, so that a large flat face stays
+ * flat beside a small fillet. */
+static Vector weighted_normal(const Surface *surface, uint32_t corner) {
+    const Facing *facing = &surface->facings[corner / 3];
+    if (!(facing->size > 0)) return (Vector){0, 0, 0};
+    uint32_t first = corner / 3 * 3;
+    Vector own = position_at(surface->data, corner);
+    Vector next = vector_sub(position_at(surface->data, first + (corner + 1) % 3), own);
+    Vector last = vector_sub(position_at(surface->data, first + (corner + 2) % 3), own);
+    return vector_scale(vector_of_floats(facing->normal),
+                        facing->size * atan2f(facing->size, (float)vector_dot(next, last)));
+}
+
+/* The corners at one position. `shares` is filled when first needed; a crowd has only their sum. */
+typedef struct Fan {
+    const uint32_t *corners;
+    size_t count;
+    bool is_weighed;
+    Vector shares[MOST_FACES_COMPARED];
+} Fan;
+
+static void weigh(const Surface *surface, Fan *fan) {
+    bool is_crowd = fan->count > MOST_FACES_COMPARED;
+    for (size_t i = 0; i < fan->count; i++) {
+        Vector share = weighted_normal(surface, fan->corners[i]);
+        fan->shares[is_crowd ? 0 : i] = is_crowd && i ? vector_add(fan->shares[0], share) : share;
+    }
+    fan->is_weighed = true;
+}
+
+static uint32_t smooth_normal(const Surface *surface, Fan *fan, uint32_t corner) {
+    if (!fan->is_weighed) weigh(surface, fan);
+    Vector own = vector_of_floats(surface->facings[corner / 3].normal), sum = {0, 0, 0};
+    if (fan->count > MOST_FACES_COMPARED) {
+        if (vector_dot(own, vector_unit(fan->shares[0])) >= surface->least_cosine) sum = fan->shares[0];
+    } else {
+        for (size_t i = 0; i < fan->count; i++)
+            if (vector_dot(own, vector_of_floats(surface->facings[fan->corners[i] / 3].normal)) >=
+                surface->least_cosine)
+                sum = vector_add(sum, fan->shares[i]);
+    }
+    float normal[3];
+    vector_store(normal, vector_unit(sum));
+    return normal_pack(normal);
+}
+
+static void join_fan(Surface *surface, Fan *fan) {
+    const photic_mesh_data *data = surface->data;
+    uint32_t first = surface->joined_count;
+    for (const uint32_t *corner = fan->corners; corner < fan->corners + fan->count; corner++) {
+        uint32_t source = data->indices[*corner];
+        uint32_t normal = data->normals ? normal_pack(data->normals + 3 * (size_t)source) : FLAT_NORMAL;
+        if (normal == FLAT_NORMAL && surface->least_cosine < 1) normal = smooth_normal(surface, fan, *corner);
+        uint32_t at = surface->joined_count - first > RECENT_VERTICES ? surface->joined_count - RECENT_VERTICES : first;
+        while (at < surface->joined_count && !(surface->joined[at].normal == normal &&
+                                               are_equal(data->uvs[0], 2, source, surface->joined[at].source) &&
+                                               are_equal(data->colors, 4, source, surface->joined[at].source)))
+            at++;
+        if (at == surface->joined_count) surface->joined[surface->joined_count++] = (Joined){source, normal};
+        surface->joined_at[*corner] = at;
+    }
+}
+
+static photic_status write_mesh(Memory *memory, const Surface *surface, Mesh *mesh, photic_error *error) {
+    const photic_mesh_data *data = surface->data;
+    MeshLayout layout = {surface->joined_count, data->triangle_count, {data->uvs[0], false}, false, data->colors};
+    TRY(mesh_create(memory, &layout, mesh, error));
+    for (size_t i = 0; i < layout.vertex_count; i++) {
+        size_t source = surface->joined[i].source;
+        memcpy(mesh->vertices[i].position, data->positions + 3 * source, sizeof mesh->vertices[i].position);
+        mesh->vertices[i].normal = surface->joined[i].normal;
+        if (data->uvs[0]) memcpy(mesh->uvs[0] + 2 * i, data->uvs[0] + 2 * source, 2 * sizeof(float));
+        if (data->colors) memcpy(mesh->colors + i, data->colors + 4 * source, sizeof(Quad));
+    }
+    for (size_t i = 0; i < layout.triangle_count; i++) {
+        Triangle *triangle = &mesh->triangles[i];
+        memcpy(triangle->corners, surface->joined_at + 3 * i, sizeof triangle->corners);
+        triangle->slot = data->material_slots ? data->material_slots[i] : 0;
+        if (triangle->slot >= mesh->slot_count) mesh->slot_count = triangle->slot + 1;
+    }
+    return PHOTIC_OK;
+}
+
+static photic_status build(Memory *memory, Surface *surface, Mesh *mesh, photic_error *error) {
+    if (!surface->points || !surface->ends || !surface->corners || !surface->facings || !surface->joined ||
+        !surface->joined_at || !find_points(memory, surface))
+        return out_of_memory(error);
+    group_corners(surface);
+    find_facings(surface);
+    Fan fan = {0};
+    for (uint32_t i = 0, start = 0; i < surface->data->vertex_count; start = surface->ends[i++]) {
+        fan.corners = surface->corners + start;
+        fan.count = surface->ends[i] - start;
+        fan.is_weighed = false;
+        join_fan(surface, &fan);
+    }
+    return write_mesh(memory, surface, mesh, error);
+}
+
+photic_status surface_add(const ModelLoad *load, const photic_mesh_data *data, photic_mesh_id *id,
+                          photic_error *error) {
+    TRY(mesh_check_counts(data->vertex_count, data->triangle_count, error));
+    Memory *memory = load->scene->host.memory;
+    size_t corner_count = 3 * (size_t)data->triangle_count;
+    /* A little less, so that rounding does not decide each edge of a twelve-sided prism by itself. */
+    double crease = greater(0, load->options->crease_angle - 0.1);
+    Surface surface = {.data = data,
+                       .least_cosine = (float)cos(radians(crease)),
+                       .points = allocate(memory, uint32_t, data->vertex_count),
+                       .ends = allocate(memory, uint32_t, data->vertex_count),
+                       .corners = allocate(memory, uint32_t, corner_count),
+                       .facings = allocate(memory, Facing, data->triangle_count),
+                       .joined = allocate(memory, Joined, corner_count),
+                       .joined_at = allocate(memory, uint32_t, corner_count)};
+    Mesh mesh;
+    photic_status status = build(memory, &surface, &mesh, error);
+    void *blocks[] = {surface.points,  surface.ends,   surface.corners,
+                      surface.facings, surface.joined, surface.joined_at};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) memory_free(blocks[i]);
+    TRY(status);
+    model_report_left_out(load, mesh_finish(&mesh));
+    return scene_add_mesh(load->scene, &mesh, id, error);
+}
