@@ -64,6 +64,7 @@ target_link_options(photic_library PRIVATE $<$<NOT:$<BOOL:${PHOTIC_SANITIZE}>>:L
 file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
 add_executable(photic EXCLUDE_FROM_ALL ${cli_sources})
 target_link_libraries(photic PRIVATE photic_library jansson::jansson m)
+include(src/io/vdb/reader.cmake)
 
 if(PHOTIC_TESTS)
     enable_testing()

@@ -14,4 +14,6 @@ dependencies:
   - meshoptimizer >=0.25
   - openexr >=3.3
   - openimagedenoise >=2.3
+  - openvdb >=10
+  - tbb-devel
   - zlib

@@ -212,7 +212,7 @@
     X(NUMBERS, pose, 12, (PHOTIC_AUTO), -PHOTIC_FAR, PHOTIC_FAR, "OpenCV's world-to-camera matrix [R|t] by rows, in place of position, target and up")
 
 #define PHOTIC_VOLUME_OPTIONS(X) \
-    X(NUMBERS, min, 3, (PHOTIC_AUTO), -PHOTIC_FAR, PHOTIC_FAR, "Lower corner of the box; a grid file has its own by default") \
+    X(NUMBERS, min, 3, (PHOTIC_AUTO), -PHOTIC_FAR, PHOTIC_FAR, "Lower corner of the box; by default a grid file has its own, and any other box runs from -1 to 1") \
     X(NUMBERS, max, 3, (PHOTIC_AUTO), -PHOTIC_FAR, PHOTIC_FAR, "Upper corner of the box") \
     PHOTIC_PLACEMENT_OPTIONS(X) \
     X(NUMBER, extinction, 1, 0, 1e9, "Per metre, where the density is 1") \
