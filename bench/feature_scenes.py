@@ -52,7 +52,7 @@ def product(model: Glb, material: Json) -> Json:
     override = material | {"conventions": "openpbr", "geometry_thin_walled": False}
     return studio(model) | {
         "models": [{"objects": {"Product": {"material": override}}}],
-        "camera": {"position": [0.4, 2.2, 2.6], "target": [0.1, 0.45, 0.1], "fov_y": 27},
+        "camera": {"position": [0.4, 2.2, 2.6], "target": [0.1, 0.45, 0.1], "fov_y": 32},
         "render": {"size": [416, 312], "bounces": 12},
     }
 
