@@ -1,14 +1,13 @@
 #!/usr/bin/env python3
 """Render a Photic scene file with Blender Cycles (bpy 5.3): unclamped, box-filtered, not denoised.
 
-The seconds leave out import, synchronisation and the BVH build: the scene is kept between renders,
-and the time of a one-sample render is subtracted.
+The seconds leave out import, synchronisation and the BVH build, and the fixed cost that a one-sample render shows.
 """
 
 import json
 import math
 import os
-import tempfile
+import re
 import time
 from pathlib import Path
 from typing import Any
@@ -153,29 +152,32 @@ def configure(options: Json) -> None:
         setattr(cycles, f"{kind}_bounces", options.get("bounces", 32) - 1)
 
 
-def render(samples: int, seed: int) -> float:
-    cycles = bpy.context.scene.cycles
-    cycles.samples, cycles.seed = samples, seed
-    bpy.context.scene.update_tag()
-    start = time.monotonic()
+def render(samples: int, seed: int, exr: Path) -> float:
+    """The seconds by Cycles' own clock, which starts after synchronisation and counts hundredths."""
+    scene = bpy.context.scene
+    scene.cycles.samples, scene.cycles.seed = samples, seed
+    scene.update_tag()  # A kept scene ignores the new seed otherwise.
     bpy.ops.render.render()
-    return time.monotonic() - start
+    bpy.data.images["Render Result"].save_render(str(exr))
+    stamp = re.search(rb"\.render_time\0string\0....([\d:]+\.\d\d)", exr.read_bytes(), re.DOTALL)
+    if not stamp:
+        raise RuntimeError("Cycles left no render time in its image")
+    return float(sum(float(part) * 60**place for place, part in enumerate(reversed(stamp[1].split(b":")))))
 
 
-def save(path: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        bpy.data.images["Render Result"].save_render(f"{folder}/image.exr")
-        image = bpy.data.images.load(f"{folder}/image.exr")
-        pixels = np.empty(len(image.pixels), np.float32)
-        image.pixels.foreach_get(pixels)
-    pfm.write(path, pixels.reshape(image.size[1], image.size[0], 4)[::-1, :, :3])
+def convert(exr: Path, output: Path) -> None:
+    image = bpy.data.images.load(str(exr))
+    pixels = np.empty(len(image.pixels), np.float32)
+    image.pixels.foreach_get(pixels)
+    pfm.write(output, pixels.reshape(image.size[1], image.size[0], 4)[::-1, :, :3])
+    bpy.data.images.remove(image)
 
 
 def main() -> None:
     parser = adapter_parser(__doc__)
     parser.add_argument("--guiding", action="store_true", help="turn on path guiding")
     parser.add_argument("--no-light-tree", action="store_true", help="choose lights by area, which is cheaper")
-    parser.add_argument("--cold", action="store_true", help="no warm-up: the seconds include synchronisation")
+    parser.add_argument("--cold", action="store_true", help="render once for each seed, with no warm-up")
     args = parser.parse_args()
     if args.samples < 2 and not args.cold:
         parser.error("timing needs at least 2 samples")
@@ -185,15 +187,17 @@ def main() -> None:
     scene = bpy.context.scene
     scene.cycles.use_guiding, scene.cycles.use_light_tree = args.guiding, not args.no_light_tree
     scene.render.use_persistent_data = not args.cold
-    one_sample = 0 if args.cold else min(render(1, 0) for _ in range(3))
+    exr = Path(f"{args.prefix}.exr").resolve()
+    one_sample = 0 if args.cold else min(render(1, 0, exr) for _ in range(3))
     stats: Json = {"version": bpy.app.version_string, "sampling_seconds": [], "one_sample_seconds": one_sample}
     for seed in args.seeds:
-        seconds = render(args.samples, seed)
+        seconds = render(args.samples, seed, exr)
         stats["sampling_ended"] = time.monotonic()
-        stats["sampling_seconds"].append(
-            seconds if args.cold else (seconds - one_sample) * args.samples / (args.samples - 1)
-        )
-        save(Path(f"{args.prefix}-{seed}.pfm"))
+        if not args.cold:
+            seconds = (seconds - one_sample) * args.samples / (args.samples - 1)
+        stats["sampling_seconds"].append(seconds)
+        convert(exr, Path(f"{args.prefix}-{seed}.pfm"))
+    exr.unlink()
     Path(f"{args.prefix}.json").write_text(json.dumps(stats))
     os._exit(0)  # Blender's shutdown is no part of its start-up time.
 
