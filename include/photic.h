@@ -238,6 +238,17 @@ PHOTIC_API photic_status photic_scene_add_section(photic_scene *scene, const pho
 PHOTIC_API photic_status photic_scene_move_vertices(photic_scene *scene, photic_mesh_id mesh, const float *positions,
                                                     const float *normals, photic_error *error);
 
+/* Moves each model that was loaded with an animation, an animation_time or a shutter to another time, without reading
+ * it again. After a failure, some of the scene may have moved. */
+PHOTIC_API photic_status photic_scene_set_animation_time(photic_scene *scene, double seconds, photic_error *error);
+PHOTIC_API double photic_scene_get_animation_length(const photic_scene *scene); /* the longest of them, in seconds */
+/* From now on, automatic framing takes in the motion between these times, and so stays still. Moves to `start`. */
+PHOTIC_API photic_status photic_scene_hold_framing(photic_scene *scene, double start, double end, photic_error *error);
+
+/* Calls `receive` once, with the objects, materials, cameras, variants, animations and bounds as JSON. */
+PHOTIC_API photic_status photic_scene_describe(const photic_scene *scene, void (*receive)(void *user, const char *json),
+                                               void *user, photic_error *error);
+
 /* A getter's strings belong to the scene and last until the matching setter returns. Its `file` is NULL, and `image`
  * names what was loaded. */
 PHOTIC_API photic_camera_options photic_scene_get_camera(const photic_scene *scene);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "arguments.h"
+#include "frames.h"
 #include "json_output.h"
 #include "progress.h"
 #include "report.h"
@@ -9,6 +10,8 @@
 typedef struct Job {
     const Arguments *arguments;
     const char *input, *output, *stats_file;
+    Frames frames;
+    char frame_output[PATH_MAX], frame_stats[PATH_MAX];
     photic_settings settings;
     photic_engine *engine;
     photic_scene *scene;
@@ -76,6 +79,7 @@ static photic_status load(Job *job, photic_error *error) {
 
     photic_model_options model = photic_model_defaults();
     model.file = job->input;
+    if (job->frames.is_sequence) model.animation_time = 0;
     TRY(arguments_apply(job->arguments, PHOTIC_GROUP_MODEL, &model, error));
     TRY(photic_scene_create(job->engine, &job->scene, error));
     TRY(photic_scene_load(job->scene, &model, &job->settings, error));
@@ -149,10 +153,7 @@ static json_t *stats_of(const Job *job) {
     return stats;
 }
 
-static photic_status run_job(Job *job, photic_error *error) {
-    double start = clock_seconds();
-    TRY(take_paths(job, error));
-    TRY(run_timed(load, "Loading", job, &job->load_seconds, error));
+static photic_status render_picture(Job *job, double start, photic_error *error) {
     TRY(run_timed(build, "Building", job, &job->build_seconds, error));
     TRY(sample(job, error));
     TRY(run_timed(save, "Finishing the picture", job, &job->display_seconds, error));
@@ -165,6 +166,34 @@ static photic_status run_job(Job *job, photic_error *error) {
     if (reports_to_terminal())
         report("wrote %s: %.0f samples per pixel in %.1f s", job->output, stats.samples, clock_seconds() - start);
     return PHOTIC_OK;
+}
+
+static photic_status render_frames(Job *job, photic_error *error) {
+    if (frames_prepare(&job->frames, job->scene, error) != PHOTIC_OK)
+        return fail(error, error->status, "%s: --frames: %s", job->input, error->message);
+    const char *output = job->output, *stats_file = job->stats_file;
+    bool numbers_stats = stats_file && strchr(stats_file, '#');
+    for (long frame = job->frames.first; frame <= job->frames.last && !job->was_interrupted; frame++) {
+        double start = clock_seconds();
+        TRY(frame_path(output, frame, job->frame_output, error));
+        job->output = job->frame_output;
+        if (numbers_stats) TRY(frame_path(stats_file, frame, job->frame_stats, error));
+        if (numbers_stats) job->stats_file = job->frame_stats;
+        cancel_on_signal(NULL);
+        photic_render_destroy(job->render);
+        job->render = NULL;
+        TRY(photic_scene_set_animation_time(job->scene, (double)frame / job->frames.rate, error));
+        TRY(render_picture(job, start, error));
+    }
+    return PHOTIC_OK;
+}
+
+static photic_status run_job(Job *job, photic_error *error) {
+    double start = clock_seconds();
+    TRY(take_paths(job, error));
+    TRY(frames_parse(job->arguments, &job->frames, error));
+    TRY(run_timed(load, "Loading", job, &job->load_seconds, error));
+    return job->frames.is_sequence ? render_frames(job, error) : render_picture(job, start, error);
 }
 
 static photic_status run_render(const Arguments *arguments, photic_error *error) {
@@ -189,6 +218,9 @@ const Command RENDER_COMMAND = {
     .own_flags =
         (const OwnFlag[]){{"output", "FILE", "A .png or .jpg picture, or linear radiance as .exr or .pfm", 'o'},
                           {"stats", "FILE.json", "Write times, memory and counts; - is standard output", 0},
+                          {"frames", "all|N|FIRST-LAST",
+                           "Render frames of the animation; their numbers replace #### in file names", 0},
+                          {"fps", "N", "Frames per second; frame N shows the time N / fps [24]", 0},
                           {0}},
     .common_flags =
         (const char *const[]){"size", "samples", "time", "camera", "orbit", "environment", "backdrop", "floor",

@@ -33,7 +33,7 @@ static photic_status read_mesh_format(const ModelLoad *load, ModelFormat format,
 #endif
 }
 
-static photic_status read_model(const ModelLoad *load, ModelFormat format, photic_error *error) {
+static photic_status read_model(ModelLoad *load, ModelFormat format, photic_error *error) {
     if (!load->file.size) return fail(error, PHOTIC_INVALID, "the file is empty");
     if (format == FORMAT_GLTF) return gltf_load(load, error);
     size_t objects = load->scene->objects.count;

@@ -13,7 +13,7 @@ typedef struct ModelLoad {
 typedef enum { FORMAT_GLTF, FORMAT_3MF, FORMAT_OBJ, FORMAT_PLY, FORMAT_STL, FORMAT_FBX } ModelFormat;
 
 /* Their messages leave out the model's path. */
-photic_status gltf_load(const ModelLoad *load, photic_error *error);
+photic_status gltf_load(ModelLoad *load, photic_error *error); /* may take over the file */
 photic_status three_mf_load(const ModelLoad *load, photic_error *error);
 photic_status assimp_load(const ModelLoad *load, ModelFormat format, photic_error *error);
 

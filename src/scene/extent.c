@@ -80,10 +80,11 @@ void subject_reach(const Scene *scene, const Vector directions[EXTENT_DIRECTIONS
     Search search = {directions, reach, SPARE_VERTICES};
     for (size_t i = 0; i < scene->meshes.count; i++) search.vertices_left += scene->meshes.items[i].mesh.vertex_count;
     for (int i = 0; i < EXTENT_DIRECTIONS; i++) reach[i] = -INFINITY;
-    include_all(&search, scene, false);
-    if (isinf(reach[0])) include_all(&search, scene, true);
+    if (!scene->holds_subject) include_all(&search, scene, false);
+    if (!scene->holds_subject && isinf(reach[0])) include_all(&search, scene, true);
     if (!isinf(reach[0])) return;
-    for (int i = 0; i < EXTENT_DIRECTIONS; i++) reach[i] = box_support((Box){{-1, -1, -1}, {1, 1, 1}}, directions[i]);
+    Box box = scene->holds_subject ? scene->held_subject : (Box){{-1, -1, -1}, {1, 1, 1}};
+    for (int i = 0; i < EXTENT_DIRECTIONS; i++) reach[i] = box_support(box, directions[i]);
 }
 
 Box subject_bounds(const Scene *scene) {

@@ -37,6 +37,10 @@ void scene_roll_back(Scene *scene, const SceneMark *mark) {
     for (size_t i = mark->objects; i < scene->objects.count; i++) memory_free(scene->objects.items[i].name);
     for (size_t i = mark->lights; i < scene->lights.count; i++) memory_free(scene->lights.items[i].profile.pixels);
     for (size_t i = mark->volumes; i < scene->volumes.count; i++) density_grid_free(&scene->volumes.items[i].grid);
+    for (size_t i = mark->model_choices; i < scene->model_choices.count; i++)
+        memory_free(scene->model_choices.items[i].name);
+    for (size_t i = mark->players; i < scene->players.count; i++)
+        scene->players.items[i].release(scene->players.items[i].state);
     for (size_t i = mark->model_cameras; i < scene->model_cameras.count; i++)
         options_free_texts(PHOTIC_GROUP_CAMERA, &scene->model_cameras.items[i]);
 #define X(Type, name) scene->name.count = mark->name;
@@ -82,12 +86,13 @@ photic_status scene_add_mesh(Scene *scene, Mesh *mesh, photic_mesh_id *id, photi
     return PHOTIC_OK;
 }
 
+void scene_mark_moved(Scene *scene, uint32_t mesh) { scene->meshes.items[mesh].version = next_stamp(scene); }
+
 photic_status scene_move_vertices(Scene *scene, photic_mesh_id id, const float *positions, const float *normals,
                                   photic_error *error) {
     if (!holds(scene->meshes, id)) return unknown_id("mesh", error);
-    SceneMesh *item = &scene->meshes.items[id.index];
-    TRY(mesh_move_vertices(&item->mesh, positions, normals, error));
-    item->version = next_stamp(scene);
+    TRY(mesh_move_vertices(&scene->meshes.items[id.index].mesh, positions, normals, error));
+    scene_mark_moved(scene, id.index);
     return PHOTIC_OK;
 }
 

@@ -54,6 +54,22 @@ typedef struct SceneVolume {
     DensityGrid grid;
 } SceneVolume;
 
+/* What a model offers to choose from, whether or not it was chosen. */
+typedef enum { MODEL_VARIANT, MODEL_SCENE, MODEL_ANIMATION } ModelChoiceKind;
+typedef struct ModelChoice {
+    ModelChoiceKind kind;
+    char *name;     /* may be NULL */
+    double seconds; /* of an animation */
+} ModelChoice;
+
+/* An animated model, which its reader can move to another time. */
+typedef struct ModelPlayer {
+    void *state;
+    double seconds;
+    photic_status (*move_to)(void *state, double time, photic_error *error);
+    void (*release)(void *state);
+} ModelPlayer;
+
 /* The arrays of a scene, as X(item type, name). */
 #define SCENE_ARRAYS(X)                                                    \
     X(SceneImage, images)                                                  \
@@ -66,6 +82,8 @@ typedef struct SceneVolume {
     X(SceneLight, lights)                                                  \
     X(SceneVolume, volumes)                                                \
     X(photic_section_options, sections)                                    \
+    X(ModelChoice, model_choices)                                          \
+    X(ModelPlayer, players)                                                \
     X(photic_camera_options, model_cameras) /* placed in the world */
 
 typedef struct Scene {
@@ -77,6 +95,8 @@ typedef struct Scene {
     photic_camera_options camera;
     photic_environment_options environment;
     photic_backdrop_options backdrop;
+    bool holds_subject; /* if so, framing takes this box in place of the objects */
+    Box held_subject;
 } Scene;
 
 /* How long each array is, to return to after a load that fails. */
@@ -108,6 +128,7 @@ photic_status scene_add_object(Scene *scene, const photic_object_options *option
                                photic_error *error);
 photic_status scene_add_section(Scene *scene, const photic_section_options *options, photic_error *error);
 photic_status scene_add_model_camera(Scene *scene, const photic_camera_options *options, photic_error *error);
+void scene_mark_moved(Scene *scene, uint32_t mesh); /* after its vertices were changed in place */
 photic_status scene_move_vertices(Scene *scene, photic_mesh_id id, const float *positions, const float *normals,
                                   photic_error *error);
 

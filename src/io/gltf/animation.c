@@ -27,10 +27,23 @@ static bool is_rival(Reader *reader, const json_t *channels) {
     return false;
 }
 
+double gltf_animation_length(Reader *reader, const json_t *animation) {
+    const json_t *samplers = get_list(reader, animation, "samplers"), *accessors = reader->gltf->lists.accessors;
+    double seconds = 0;
+    for (size_t i = 0; i < json_array_size(samplers); i++) {
+        const json_t *times =
+            json_array_get(accessors, get_index(reader, json_array_get(samplers, i), "input", accessors));
+        seconds = greater(seconds, json_number_value(json_array_get(json_object_get(times, "max"), 0)));
+    }
+    return seconds;
+}
+
 static void attach(Reader *reader, const json_t *animation) {
     const json_t *channels = get_list(reader, animation, "channels"),
                  *samplers = get_list(reader, animation, "samplers");
     if (is_rival(reader, channels)) return;
+    reader->gltf->is_animated = true;
+    reader->gltf->seconds = greater(reader->gltf->seconds, gltf_animation_length(reader, animation));
     for (size_t i = 0; i < json_array_size(channels); i++) {
         const json_t *channel = json_array_get(channels, i);
         GltfPath path = PATH_TRANSLATION;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/options.h"
+
 /* Those that are read, and those that do not change a picture. */
 static const char *const KNOWN_EXTENSIONS[] = {"EXT_mesh_gpu_instancing",
                                                "EXT_meshopt_compression",
@@ -95,14 +97,34 @@ static void read_lists(Reader *reader) {
 /* Images come first: one of them cannot be shared among threads, and they take longest. */
 static void decode_one(Reader *reader, size_t index) {
     const Gltf *gltf = reader->gltf;
-    if (index < gltf->pictures.count)
+    if (index < gltf->pictures.count) {
         gltf_decode_picture(reader, &gltf->pictures.items[index]);
-    else
-        gltf_build_shape(reader, &gltf->shapes.items[index - gltf->pictures.count]);
+        return;
+    }
+    const GltfShape *shape = &gltf->shapes.items[index - gltf->pictures.count];
+    gltf_build_shape(reader, shape, &gltf->load.scene->meshes.items[shape->id.index].mesh);
 }
 
 static void decode_all(Reader *reader) {
     reader_for_each(reader, reader->gltf->pictures.count + reader->gltf->shapes.count, decode_one);
+}
+
+static void list_choices(Reader *reader) {
+    const Gltf *gltf = reader->gltf;
+    const json_t *lists[] = {[MODEL_VARIANT] = gltf->lists.variants,
+                             [MODEL_SCENE] = gltf->lists.scenes,
+                             [MODEL_ANIMATION] = gltf->lists.animations};
+    for (ModelChoiceKind kind = MODEL_VARIANT; kind <= MODEL_ANIMATION; kind++) {
+        for (size_t i = 0; i < json_array_size(lists[kind]); i++) {
+            const json_t *item = json_array_get(lists[kind], i);
+            const char *name = get_text(reader, item, "name", NULL);
+            ModelChoice *choice = array_push(gltf->memory, &gltf->load.scene->model_choices);
+            if (!reader_has_memory(reader, choice)) return;
+            *choice = (ModelChoice){kind, name ? memory_copy_text(gltf->memory, name) : NULL,
+                                    kind == MODEL_ANIMATION ? gltf_animation_length(reader, item) : 0};
+            if (name) reader_has_memory(reader, choice->name);
+        }
+    }
 }
 
 static void report_losses(Reader *reader) {
@@ -110,6 +132,10 @@ static void report_losses(Reader *reader) {
     size_t skipped = gltf->skipped_primitives;
     if (skipped) model_notify(&gltf->load, "primitives of points or lines are skipped: %zu", skipped);
     model_report_left_out(&gltf->load, gltf->dropped_triangles);
+    bool deforms = false;
+    for (size_t i = 0; i < gltf->shapes.count; i++) deforms |= gltf->shapes.items[i].deforms;
+    if (deforms && gltf->is_animated && gltf->load.options->shutter > 0)
+        model_notify(&gltf->load, "skins and morphs keep their shape while the shutter is open; only their nodes blur");
 }
 
 static void free_spans(Span *spans) {
@@ -117,22 +143,46 @@ static void free_spans(Span *spans) {
     memory_free(spans);
 }
 
-static void gltf_free(Gltf *gltf) {
+static void gltf_free(void *state) {
+    Gltf *gltf = state;
     free_spans(gltf->buffers);
     free_spans(gltf->views);
     void *blocks[] = {gltf->images, gltf->materials,      gltf->mesh_shapes,  gltf->nodes,
                       gltf->order,  gltf->pictures.items, gltf->shapes.items, gltf->slots.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) memory_free(blocks[i]);
     json_decref(gltf->root);
+    options_free_texts(PHOTIC_GROUP_MODEL, &gltf->options);
+    memory_free(gltf->load.file.data);
+    memory_free(gltf);
 }
 
-photic_status gltf_load(const ModelLoad *load, photic_error *error) {
+/* Leaves an animated model with the scene, to be moved later. */
+static photic_status keep_playing(Gltf *gltf, photic_error *error) {
+    gltf->options = *gltf->load.options;
+    gltf->load.options = &gltf->options;
+    gltf->load.nodes = NULL;
+    TRY(options_copy_texts(gltf->memory, PHOTIC_GROUP_MODEL, &gltf->options, error));
+    ModelPlayer *player = array_push(gltf->memory, &gltf->load.scene->players);
+    if (!player) return out_of_memory(error);
+    *player = (ModelPlayer){gltf, gltf->seconds, gltf_move_to, gltf_free};
+    return PHOTIC_OK;
+}
+
+photic_status gltf_load(ModelLoad *load, photic_error *error) {
     static void (*const STEPS[])(Reader *) = {
         gltf_parse,      check_asset,      read_lists, gltf_load_buffers, gltf_read_nodes, gltf_choose_animations,
-        gltf_pose_nodes, gltf_plan_shapes, decode_all, gltf_place_nodes,  report_losses};
-    Gltf gltf = {.load = *load, .memory = load->scene->host.memory, .to_world = model_to_world(load, PHOTIC_UP_Y, 1)};
-    Reader reader = {&gltf, PHOTIC_OK, error};
+        gltf_pose_nodes, gltf_plan_shapes, decode_all, gltf_place_nodes,  list_choices,    report_losses};
+    Memory *memory = load->scene->host.memory;
+    Gltf *gltf = allocate(memory, Gltf, 1);
+    if (!gltf) return out_of_memory(error);
+    *gltf = (Gltf){.load = *load,
+                   .start = scene_mark(load->scene),
+                   .memory = memory,
+                   .to_world = model_to_world(load, PHOTIC_UP_Y, 1)};
+    load->file = (Bytes){0};
+    Reader reader = {gltf, PHOTIC_OK, error};
     for (size_t i = 0; i < sizeof STEPS / sizeof *STEPS && is_ok(&reader); i++) STEPS[i](&reader);
-    gltf_free(&gltf);
+    if (is_ok(&reader) && gltf->is_animated) reader.status = keep_playing(gltf, error);
+    if (!is_ok(&reader) || !gltf->is_animated) gltf_free(gltf);
     return reader.status;
 }

@@ -47,11 +47,14 @@ typedef struct GltfShape {
     const json_t *mesh;
     photic_mesh_id id;
     uint32_t node;     /* the first that shows it, and the only one if it has a pose of its own */
+    bool deforms;      /* from one time to another */
     size_t first_slot; /* into Gltf.slots, one for each primitive */
 } GltfShape;
 
 struct Gltf {
     ModelLoad load;
+    photic_model_options options; /* the copy that an animated model keeps */
+    SceneMark start;
     Memory *memory;
     Transform to_world;
     Span binary_chunk;
@@ -60,8 +63,9 @@ struct Gltf {
         const json_t *accessors, *animations, *buffers, *views, *cameras, *images, *lights, *materials, *meshes, *nodes,
             *samplers, *scenes, *skins, *textures, *variants;
     } lists;
-    uint32_t variant; /* or NONE */
-    double time;
+    uint32_t variant;     /* or NONE */
+    double time, seconds; /* where the chosen animations are, and how long */
+    bool is_animated;
     size_t input_bytes;
     atomic_size_t spent_bytes;
 
@@ -94,10 +98,11 @@ const GltfMaterial *gltf_material_of(Reader *reader, const json_t *primitive);
 
 /* meshes.c */
 void gltf_plan_shapes(Reader *reader);
-void gltf_build_shape(Reader *reader, const GltfShape *shape);
+void gltf_build_shape(Reader *reader, const GltfShape *shape, Mesh *mesh);
 
 /* animation.c. Sampling leaves `out` as it is unless that path of the node is animated. */
 void gltf_choose_animations(Reader *reader);
+double gltf_animation_length(Reader *reader, const json_t *animation);
 void gltf_sample(Reader *reader, const GltfNode *node, GltfPath path, double time, double *out, size_t width);
 
 /* nodes.c */
@@ -107,3 +112,6 @@ Transform gltf_transform_of(const double translation[3], const double rotation[4
 
 /* objects.c */
 void gltf_place_nodes(Reader *reader);
+
+/* playback.c */
+photic_status gltf_move_to(void *state, double time, photic_error *error);

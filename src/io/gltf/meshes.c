@@ -18,15 +18,17 @@ static uint32_t plan_shape(Reader *reader, uint32_t index) {
     Gltf *gltf = reader->gltf;
     const GltfNode *node = &gltf->nodes[index];
     uint32_t mesh = get_index(reader, node->json, "mesh", gltf->lists.meshes);
-    bool is_posed = get_index(reader, node->json, "skin", gltf->lists.skins) != NONE ||
-                    get_array(reader, node->json, "weights") || node->samplers[PATH_WEIGHTS];
+    bool deforms = get_index(reader, node->json, "skin", gltf->lists.skins) != NONE || node->samplers[PATH_WEIGHTS];
+    bool is_posed = deforms || get_array(reader, node->json, "weights");
     if (mesh == NONE || !is_ok(reader)) return NONE;
     if (!is_posed && gltf->mesh_shapes[mesh]) return gltf->mesh_shapes[mesh] - 1;
 
     GltfShape *shape = array_push(gltf->memory, &gltf->shapes);
     if (!reader_has_memory(reader, shape)) return NONE;
-    *shape =
-        (GltfShape){.mesh = json_array_get(gltf->lists.meshes, mesh), .node = index, .first_slot = gltf->slots.count};
+    *shape = (GltfShape){.mesh = json_array_get(gltf->lists.meshes, mesh),
+                         .node = index,
+                         .deforms = deforms,
+                         .first_slot = gltf->slots.count};
     Mesh empty = {.slot_count = 1, .bounds = box_empty()};
     adopt(reader, NULL, scene_add_mesh(gltf->load.scene, &empty, &shape->id, reader->error));
     plan_slots(reader, shape->mesh);
@@ -77,9 +79,9 @@ static MeshLayout layout_of(const Primitive *primitives, size_t count) {
     return layout;
 }
 
-static void merge_primitives(Reader *reader, const GltfShape *shape, const Primitive *primitives, size_t count) {
+static void merge_primitives(Reader *reader, const GltfShape *shape, const Primitive *primitives, size_t count,
+                             Mesh *mesh) {
     Gltf *gltf = reader->gltf;
-    Mesh *mesh = &gltf->load.scene->meshes.items[shape->id.index].mesh;
     MeshLayout layout = layout_of(primitives, count);
     size_t vertex_size = sizeof(Quad) * (1u + layout.tangents + layout.colors) + 8u * (layout.uvs[0] + layout.uvs[1]);
     if (!reader_spend(reader, shape->mesh, layout.vertex_count, vertex_size) ||
@@ -99,13 +101,13 @@ static void merge_primitives(Reader *reader, const GltfShape *shape, const Primi
     gltf->dropped_triangles += mesh_finish(mesh);
 }
 
-void gltf_build_shape(Reader *reader, const GltfShape *shape) {
+void gltf_build_shape(Reader *reader, const GltfShape *shape, Mesh *mesh) {
     const json_t *list = get_array(reader, shape->mesh, "primitives");
     size_t count = json_array_size(list);
     Primitive *primitives = reader_allocate(reader, count, sizeof *primitives);
     if (!primitives) return;
     for (size_t i = 0; i < count && is_ok(reader); i++) primitive_open(reader, json_array_get(list, i), &primitives[i]);
-    if (is_ok(reader)) merge_primitives(reader, shape, primitives, count);
+    if (is_ok(reader)) merge_primitives(reader, shape, primitives, count, mesh);
     for (size_t i = 0; i < count; i++) primitive_close(&primitives[i]);
     memory_free(primitives);
 }

@@ -78,9 +78,11 @@ static photic_status load(Reader *reader, const photic_model_options *options, b
     *source = (ModelSource){.options = *options, .start = scene_mark(scene), .earlier = earlier};
     TRY(model_load(scene, options, wants_nodes ? &source->nodes : NULL, reader->error));
     source->end = scene_mark(scene);
-    /* Only the reader knows how a model's lights follow its placement. */
+    /* Only the reader knows how a model's lights and animations follow its placement. */
     Transform placement = placement_of(options);
-    if (source->end.lights > source->start.lights || !transform_invert(&placement, &source->unplace)) return PHOTIC_OK;
+    if (source->end.lights > source->start.lights || source->end.players > source->start.players ||
+        !transform_invert(&placement, &source->unplace))
+        return PHOTIC_OK;
     json_t *index = json_integer((json_int_t)reader->sources.count - 1);
     return json_object_set_new_nocheck(reader->source_indices, options->file, index) ? out_of_memory(reader->error)
                                                                                      : PHOTIC_OK;
