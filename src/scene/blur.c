@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "scene/equirectangular.h"
 
-static const double CELLS_PER_RADIUS = 4.5, TEXELS_PER_RADIUS = 12;
+static const double CELLS_PER_RADIUS = 6, TEXELS_PER_RADIUS = 12;
 enum { LEAST_ROWS = 128, LEAST_FINEST_ROWS = 512, LEAST_RING = 4 };
 
 typedef float Light __attribute__((vector_size(16))); /* RGB × solid angle, and the solid angle */
@@ -115,6 +115,8 @@ static bool lay_out_rings(Memory *memory, Blur *blur) {
     for (uint32_t i = 0; i < blur->ring_count; i++) {
         double angle = row_polar_angle(i, blur->ring_count);
         uint32_t count = (uint32_t)greater(LEAST_RING, ceil(2 * blur->ring_count * sin(angle)));
+        /* A ring gathers more on the side of the equator. Moving it that way keeps the poles from gaining weight. */
+        angle += pow(M_PI / blur->ring_count, 2) / 12 / tan(angle);
         blur->rings[i] = (Ring){NULL, count, sin(angle), cos(angle)};
         total += count;
     }

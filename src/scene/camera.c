@@ -67,6 +67,20 @@ static Fit fit_subject(const Scene *scene, const Transform *frame, const double 
     return fit;
 }
 
+/* Along an axis with room to spare, equal gaps to the frustum's sides look unequal if they lie at different depths. A
+ * frustum narrowed to about the subject's width has no such gaps. */
+static void centre_in_picture(const Scene *scene, const Transform *frame, const double slopes[2], const Fit *fit,
+                              double move[3]) {
+    double spare[2], narrowed[2], depth = move[2] - (fit->low[2] + fit->high[2]) / 2;
+    for (int axis = 0; axis < 2; axis++) {
+        spare[axis] = greater(0, slopes[axis] * move[2] - (fit->high[axis] - fit->low[axis]) / 2);
+        narrowed[axis] = greater(0, slopes[axis] - spare[axis] / depth);
+    }
+    Fit close = fit_subject(scene, frame, narrowed);
+    for (int axis = 0; axis < 2; axis++)
+        move[axis] += lesser(greater((close.low[axis] + close.high[axis]) / 2 - move[axis], -spare[axis]), spare[axis]);
+}
+
 /* Moves the camera, which stands at its target, back until it sees everything; without a target also sideways. */
 static void step_back(const Scene *scene, bool has_target, const double size[2], CameraView *view) {
     double slopes[2], move[3] = {0, 0, -INFINITY};
@@ -80,6 +94,7 @@ static void step_back(const Scene *scene, bool has_target, const double size[2],
     double extent = greater(move[2] - fit.low[2], fit.high[2] - fit.low[2]);
     bool is_a_point = !(extent > 1e-9 * vector_length(transform_column(&view->to_world, 3)) + 1e-30);
     move[2] = greater(move[2], greater(fit.high[2], 0) + (is_a_point ? 1 : 0.05 * extent));
+    if (!has_target && slopes[0] > 0) centre_in_picture(scene, &view->to_world, slopes, &fit, move);
     Vector position = transform_point(&view->to_world, vector_of(move));
     for (int axis = 0; axis < 3; axis++) view->to_world.rows[axis][3] = vector_axis(position, axis);
 }

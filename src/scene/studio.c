@@ -12,8 +12,8 @@ typedef struct Softbox {
 } Softbox;
 
 static const Softbox SOFTBOXES[] = {
-    {-45, 38, 44, 36, 6.0},  /* key */
-    {62, 14, 30, 48, 1.8},   /* fill */
+    {-38, 38, 44, 36, 6.0},  /* key */
+    {58, 14, 30, 48, 2.2},   /* fill */
     {170, 72, 56, 36, 4.0},  /* top */
     {-128, 18, 14, 56, 4.5}, /* a rim strip on either side, which light the back too */
     {138, 20, 16, 52, 4.5},
