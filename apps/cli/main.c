@@ -12,7 +12,9 @@ enum { EXIT_DONE, EXIT_FAILED, EXIT_REFUSED };
 #define X(NAME) &NAME##_COMMAND,
 static const Command *const ALL_COMMANDS[] = {COMMANDS(X)};
 #undef X
-enum { COMMAND_COUNT = sizeof ALL_COMMANDS / sizeof *ALL_COMMANDS };
+#define X(NAME) NAME##_INDEX,
+enum { COMMANDS(X) COMMAND_COUNT };
+#undef X
 
 static photic_status run_command(const Command *command, int count, char **words, photic_error *error) {
     Arguments arguments;
