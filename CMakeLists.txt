@@ -58,8 +58,10 @@ set_target_properties(photic_library PROPERTIES OUTPUT_NAME photic VERSION ${PRO
                                                 LINKER_LANGUAGE C)
 target_include_directories(photic_library PUBLIC include)
 target_link_libraries(photic_library PRIVATE -Wl,--whole-archive photic_internals -Wl,--no-whole-archive)
-target_link_options(photic_library PRIVATE $<$<NOT:$<BOOL:${PHOTIC_SANITIZE}>>:LINKER:--no-undefined>
-                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
+target_link_options(photic_library PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
+if(NOT PHOTIC_SANITIZE) # clang leaves a sanitizer's symbols to the program
+    target_link_options(photic_library PRIVATE LINKER:--no-undefined)
+endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
 add_executable(photic EXCLUDE_FROM_ALL ${cli_sources})
