@@ -43,7 +43,9 @@ find_path(WEBP_INCLUDE_DIR webp/decode.h REQUIRED)
 
 # The tests link this archive to reach the internals; everything else uses the shared library.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER sources EXCLUDE REGEX "cpu/wavefront.c$")
 add_library(photic_internals STATIC ${sources})
+include(cmake/kernels.cmake)
 target_include_directories(photic_internals PUBLIC include src)
 target_include_directories(photic_internals SYSTEM PRIVATE ${WEBP_INCLUDE_DIR})
 target_link_libraries(photic_internals PUBLIC embree jansson::jansson libjpeg-turbo::jpeg OpenEXR::OpenEXRCore
@@ -53,7 +55,7 @@ target_link_libraries(photic_internals PRIVATE EXPAT::EXPAT)
 
 include(cmake/models.cmake)
 
-add_library(photic_library SHARED EXCLUDE_FROM_ALL src/api/exports.map)
+add_library(photic_library SHARED src/api/exports.map)
 set_target_properties(photic_library PROPERTIES OUTPUT_NAME photic VERSION ${PROJECT_VERSION} SOVERSION 0
                                                 LINKER_LANGUAGE C)
 target_include_directories(photic_library PUBLIC include)
@@ -64,7 +66,7 @@ if(NOT PHOTIC_SANITIZE) # clang leaves a sanitizer's symbols to the program
 endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
-add_executable(photic EXCLUDE_FROM_ALL ${cli_sources})
+add_executable(photic ${cli_sources})
 target_link_libraries(photic PRIVATE photic_library jansson::jansson m)
 include(src/io/vdb/reader.cmake)
 

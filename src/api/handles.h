@@ -3,13 +3,13 @@
 #include <stdatomic.h>
 
 #include "display/picture.h"
-#include "scene/scene.h"
+#include "render/commit.h"
 
 struct photic_engine {
     Memory memory;
     Host host;
     photic_engine_options options;
-    struct Devices *devices;
+    Devices devices;
     atomic_uint scene_count;
 };
 
@@ -17,7 +17,7 @@ struct photic_scene {
     photic_engine *engine;
     Scene scene;
     bool has_edits; /* since the last commit */
-    struct Commit *commit;
+    Commit commit;
 };
 
 /* The render's image so far, valid until it is next used. Guides are traced when first asked for. */

@@ -38,7 +38,9 @@ enum { RAY_SEES_OBJECTS = 1, RAY_SEES_CATCHERS = 2, RAY_SEES_ALL = 3 };
 enum {
     INSTANCE_MASK = RAY_SEES_ALL,
     INSTANCE_HAS_HOLES = 4, /* some material is partly transparent, so candidate hits go through the alpha test */
-    INSTANCE_MIRRORED = 8
+    INSTANCE_MIRRORED = 8,
+    INSTANCE_HAS_SECOND_UV = 16,
+    INSTANCE_HAS_VERTEX_COLORS = 32
 };
 
 typedef struct QUAD_ALIGNED KernelInstance {

@@ -1,0 +1,75 @@
+/* Engines, and the life of scenes. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/handles.h"
+#include "base/options.h"
+#include "base/parallel.h"
+
+photic_status photic_engine_create(const photic_engine_options *options, photic_engine **engine, photic_error *error) {
+    if (!engine) return fail(error, PHOTIC_INVALID, "engine is NULL");
+    *engine = NULL;
+    photic_engine_options chosen = options ? *options : default_engine();
+    TRY(options_check(PHOTIC_GROUP_ENGINE, &chosen, error));
+    photic_engine *created = calloc(1, sizeof *created); /* it holds the counter, so it is not counted */
+    if (!created) return out_of_memory(error);
+    created->options = chosen;
+    created->host =
+        (Host){&created->memory, {chosen.notice, chosen.user}, chosen.threads ? (int)chosen.threads : core_count()};
+    photic_status status = devices_open(created->host, &chosen, &created->devices, error);
+    if (status == PHOTIC_OK)
+        *engine = created;
+    else
+        photic_engine_destroy(created);
+    return status;
+}
+
+void photic_engine_destroy(photic_engine *engine) {
+    if (!engine) return;
+    devices_close(&engine->devices);
+    free(engine);
+}
+
+photic_engine_stats photic_engine_get_stats(const photic_engine *engine) {
+    photic_engine_stats stats = {.device = PHOTIC_DEVICE_AUTO};
+    if (!engine) return stats;
+    const Device *device = devices_preferred(&engine->devices);
+    stats.device = device->kind;
+    memcpy(stats.device_name, device->name, sizeof stats.device_name);
+    stats.bytes = (uint64_t)__atomic_load_n(&engine->memory.bytes, __ATOMIC_RELAXED);
+    stats.peak_bytes = (uint64_t)__atomic_load_n(&engine->memory.peak_bytes, __ATOMIC_RELAXED);
+    return stats;
+}
+
+photic_status photic_scene_create(photic_engine *engine, photic_scene **scene, photic_error *error) {
+    if (!engine || !scene) return fail(error, PHOTIC_INVALID, "%s is NULL", engine ? "scene" : "engine");
+    *scene = allocate(&engine->memory, photic_scene, 1);
+    if (!*scene) return out_of_memory(error);
+    /* Steps of the golden ratio keep any number of scenes' stamps far apart, and the address those of other engines. */
+    uint32_t turn = engine->scene_count++ + (uint32_t)((uintptr_t)engine >> 4);
+    (*scene)->engine = engine;
+    (*scene)->has_edits = true;
+    scene_init(&(*scene)->scene, engine->host, turn * 0x9e3779b9u);
+    return PHOTIC_OK;
+}
+
+void photic_scene_destroy(photic_scene *scene) {
+    if (!scene) return;
+    commit_free(&scene->commit);
+    scene_free(&scene->scene);
+    memory_free(scene);
+}
+
+photic_status photic_scene_commit(photic_scene *scene, photic_error *error) {
+    if (!scene) return fail(error, PHOTIC_INVALID, "scene is NULL");
+    if (!scene->has_edits) return PHOTIC_OK;
+    photic_engine *engine = scene->engine;
+    size_t texture_budget = (size_t)ceil(engine->options.texture_budget * (1 << 20));
+    TRY(commit_scene(&scene->commit, &scene->scene, &engine->devices, texture_budget, error));
+    scene->has_edits = false;
+    return PHOTIC_OK;
+}
+
+photic_scene_stats photic_scene_get_stats(const photic_scene *scene) {
+    return scene ? scene->commit.flat.stats : (photic_scene_stats){0};
+}

@@ -1,0 +1,59 @@
+/* The public calls on renders. */
+#include "render/render.h"
+
+#include "api/handles.h"
+#include "base/options.h"
+
+struct photic_render {
+    photic_scene *scene;
+    Render render;
+};
+
+static photic_status check_committed(const photic_render *render, photic_error *error) {
+    if (!render) return fail(error, PHOTIC_INVALID, "render is NULL");
+    if (render->scene->has_edits) return fail(error, PHOTIC_INVALID, "the scene has edits that are not committed");
+    return PHOTIC_OK;
+}
+
+photic_status photic_render_create(photic_scene *scene, const photic_render_options *options, photic_render **render,
+                                   photic_error *error) {
+    if (!scene || !render) return fail(error, PHOTIC_INVALID, "%s is NULL", scene ? "render" : "scene");
+    *render = NULL;
+    photic_render_options chosen = options ? *options : default_render();
+    TRY(options_check(PHOTIC_GROUP_RENDER, &chosen, error));
+    if (chosen.wavelengths == 2) return fail(error, PHOTIC_INVALID, "wavelengths must be 1 or 3");
+    photic_render *created = allocate(&scene->engine->memory, photic_render, 1);
+    if (!created) return out_of_memory(error);
+    *created = (photic_render){scene, {.scene = &scene->scene, .commit = &scene->commit, .options = chosen}};
+    photic_status status = check_committed(created, error);
+    if (status == PHOTIC_OK) status = render_follow_commit(&created->render, error);
+    if (status == PHOTIC_OK)
+        *render = created;
+    else
+        photic_render_destroy(created);
+    return status;
+}
+
+void photic_render_destroy(photic_render *render) {
+    if (!render) return;
+    render_clear(&render->render);
+    memory_free(render);
+}
+
+photic_status photic_render_converge(photic_render *render, photic_progress progress, void *user, photic_error *error) {
+    TRY(check_committed(render, error));
+    return render_converge(&render->render, progress, user, error);
+}
+
+void photic_render_cancel(photic_render *render) {
+    if (render) render->render.cancel = true;
+}
+
+photic_render_stats photic_render_get_stats(const photic_render *render) {
+    return render ? render_stats(&render->render) : (photic_render_stats){.samples = 0};
+}
+
+photic_status picture_of(photic_render *render, bool with_guides, Picture *picture, photic_error *error) {
+    TRY(check_committed(render, error));
+    return render_picture(&render->render, with_guides, picture, error);
+}

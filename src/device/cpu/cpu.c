@@ -1,0 +1,162 @@
+#include "device/cpu/cpu.h"
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "device/cpu/embree_scene.h"
+#include "device/cpu/widths.h"
+
+typedef struct CpuDevice {
+    Device base;
+    Width width;
+    bool spatial_splits;
+    RTCDevice embree;
+} CpuDevice;
+
+typedef struct CpuScene {
+    DeviceScene base;
+    RTCScene embree;
+} CpuScene;
+
+typedef struct CpuFilm {
+    DeviceFilm base;
+    RunBatch *run_batch;
+    const uint32_t *pixels;
+    int worker_count;
+    Wavefront *workers;
+} CpuFilm;
+
+static void destroy(Device *device) {
+    CpuDevice *cpu = (CpuDevice *)device;
+    if (cpu->embree) rtcReleaseDevice(cpu->embree);
+    memory_free(cpu);
+}
+
+static void destroy_scene(DeviceScene *scene) {
+    CpuScene *own = (CpuScene *)scene;
+    if (own->embree) rtcReleaseScene(own->embree);
+    memory_free(own);
+}
+
+static photic_status create_scene(Device *device, const FlatScene *flat, DeviceScene *previous, DeviceScene **scene,
+                                  photic_error *error) {
+    (void)previous;
+    CpuDevice *cpu = (CpuDevice *)device;
+    CpuScene *own = allocate(device->host.memory, CpuScene, 1);
+    if (!own) return out_of_memory(error);
+    own->base = (DeviceScene){device, flat};
+    FloatMode mode = enter_kernel_float_mode();
+    photic_status status = embree_build(cpu->embree, flat, cpu->spatial_splits, &own->embree, error);
+    restore_float_mode(mode);
+    if (status == PHOTIC_OK)
+        *scene = &own->base;
+    else
+        destroy_scene(&own->base);
+    return status;
+}
+
+static void destroy_film(DeviceFilm *film) {
+    CpuFilm *own = (CpuFilm *)film;
+    for (int i = 0; own->workers && i < own->worker_count; i++) {
+        const KernelBatch *batch = &own->workers[i].kernel.batch;
+        memory_free(batch->paths);
+        memory_free(batch->forks);
+        memory_free(batch->outputs);
+    }
+    memory_free(own->workers);
+    memory_free(own);
+}
+
+static photic_status create_film(DeviceScene *scene, const KernelView *view, KernelFilm film, const uint32_t *pixels,
+                                 DeviceFilm **device_film, photic_error *error) {
+    const CpuDevice *cpu = (CpuDevice *)scene->device;
+    Memory *memory = cpu->base.host.memory;
+    CpuFilm *own = allocate(memory, CpuFilm, 1);
+    if (!own) return out_of_memory(error);
+    int count = cpu->base.host.threads;
+    *own = (CpuFilm){{scene}, cpu->width.run_batch, pixels, count, allocate(memory, Wavefront, count)};
+    bool is_complete = own->workers;
+    for (int i = 0; is_complete && i < count; i++) {
+        KernelBatch batch = {.paths = allocate(memory, PathRecord, BATCH_PATHS),
+                             .forks = allocate(memory, PathState, BATCH_PATHS * view->fork_count),
+                             .outputs = allocate(memory, Quad, BATCH_PATHS * view->plane_count)};
+        own->workers[i].kernel = (Kernel){scene->flat->kernel, *view, film, batch};
+        own->workers[i].embree = ((CpuScene *)scene)->embree;
+        is_complete = batch.paths && batch.forks && batch.outputs;
+    }
+    if (!is_complete) {
+        destroy_film(&own->base);
+        return out_of_memory(error);
+    }
+    *device_film = &own->base;
+    return PHOTIC_OK;
+}
+
+typedef struct Sampling {
+    CpuFilm *film;
+    const Pass *pass;
+    uint32_t batch_pixels;
+    atomic_size_t next_pixel;
+} Sampling;
+
+/* Batches are claimed in order and always finished, so those that are done are the first ones. */
+static void sample_batches(void *context, size_t task, int worker) {
+    (void)task;
+    Sampling *sampling = context;
+    const Pass *pass = sampling->pass;
+    Wavefront *wave = &sampling->film->workers[worker];
+    KernelBatch *batch = &wave->kernel.batch;
+    FloatMode mode = enter_kernel_float_mode();
+    double start = seconds_now();
+    do {
+        size_t first = atomic_fetch_add(&sampling->next_pixel, sampling->batch_pixels);
+        if (first >= pass->pixel_count) break;
+        batch->pixels = sampling->film->pixels + first;
+        batch->pixel_count = (uint32_t)lesser(sampling->batch_pixels, (double)(pass->pixel_count - first));
+        batch->samples = pass->samples;
+        sampling->film->run_batch(wave);
+    } while (!(pass->cancel && *pass->cancel) && seconds_now() < pass->pause_at);
+    wave->tally.busy_seconds += seconds_now() - start;
+    restore_float_mode(mode);
+}
+
+static photic_status sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_error *error) {
+    (void)error;
+    CpuFilm *own = (CpuFilm *)film;
+    Sampling sampling = {own, pass, BATCH_PATHS / pass->samples, pass->done};
+    size_t batches = (pass->pixel_count - pass->done - 1) / sampling.batch_pixels + 1;
+    parallel_for(own->worker_count, (size_t)lesser(own->worker_count, (double)batches), sample_batches, &sampling);
+    pass->done = (uint32_t)lesser(pass->pixel_count, (double)sampling.next_pixel);
+    for (int i = 0; i < own->worker_count; i++) {
+        Tally *part = &own->workers[i].tally;
+        *tally = (Tally){tally->rays + part->rays, tally->invalid_samples + part->invalid_samples,
+                         tally->busy_seconds + part->busy_seconds, tally->ray_seconds + part->ray_seconds};
+        *part = (Tally){0};
+    }
+    return PHOTIC_OK;
+}
+
+/* The kernels write straight into the host's film. */
+static photic_status read_film(DeviceFilm *film, photic_error *error) {
+    (void)film;
+    (void)error;
+    return PHOTIC_OK;
+}
+
+photic_status cpu_device_create(Host host, const photic_engine_options *options, Device **device, photic_error *error) {
+    static const DeviceCalls CALLS = {destroy, create_scene, destroy_scene, create_film,
+                                      sample,  read_film,    destroy_film};
+    CpuDevice *cpu = allocate(host.memory, CpuDevice, 1);
+    if (!cpu) return out_of_memory(error);
+    cpu->base = (Device){.calls = &CALLS, .host = host, .kind = PHOTIC_DEVICE_CPU};
+    cpu->spatial_splits = options->spatial_splits;
+    photic_status status = choose_width((int)options->lanes, &cpu->width, error);
+    if (status == PHOTIC_OK) status = embree_open(&host, &cpu->embree, error);
+    if (status != PHOTIC_OK) {
+        destroy(&cpu->base);
+        return status;
+    }
+    text_format(cpu->base.name, sizeof cpu->base.name, "CPU, %d thread%s, %s", host.threads,
+                host.threads == 1 ? "" : "s", cpu->width.instruction_set);
+    *device = &cpu->base;
+    return PHOTIC_OK;
+}

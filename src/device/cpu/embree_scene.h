@@ -1,0 +1,10 @@
+/* A flat scene in Embree. The id of each top-level geometry is its instance's index. */
+#pragma once
+#include <embree4/rtcore.h>
+
+#include "scene/flat/flat_scene.h"
+
+/* Embree's memory is counted in the host's. */
+photic_status embree_open(const Host *host, RTCDevice *device, photic_error *error);
+photic_status embree_build(RTCDevice device, const FlatScene *flat, bool spatial_splits, RTCScene *scene,
+                           photic_error *error);

@@ -1,0 +1,25 @@
+/* One core's work on one batch. wavefront.c is compiled once for each vector width. */
+#pragma once
+#include <embree4/rtcore.h>
+
+#include "device/device.h"
+
+/* Few enough that a core's paths stay in its cache, and enough that sorted vectors are full. */
+enum { BATCH_PATHS = 2048, QUEUE_LENGTH = BATCH_PATHS + 16 };
+
+/* Slots of paths, with room for a whole vector past the last. */
+typedef struct Queue {
+    uint32_t count;
+    uint32_t slots[QUEUE_LENGTH];
+} Queue;
+
+typedef struct Wavefront {
+    Kernel kernel;
+    RTCScene embree;
+    Tally tally;
+    Queue rays, sorted, shadows;
+    uint32_t keys[QUEUE_LENGTH];
+} Wavefront;
+
+typedef void RunBatch(Wavefront *wavefront);
+RunBatch run_batch_1, run_batch_4, run_batch_8, run_batch_16;

@@ -1,0 +1,55 @@
+#include "device/cpu/widths.h"
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#define SUPPORTS(feature) __builtin_cpu_supports(feature)
+#define NARROW_SET "SSE4.2"
+
+FloatMode enter_kernel_float_mode(void) {
+    const unsigned no_traps = 0x1f80, flush_to_zero = 0x8000, denormals_are_zero = 0x40;
+    FloatMode before = _mm_getcsr();
+    _mm_setcsr(no_traps | flush_to_zero | denormals_are_zero);
+    return before;
+}
+
+void restore_float_mode(FloatMode mode) { _mm_setcsr((unsigned)mode); }
+#else
+#define SUPPORTS(feature) true
+#define NARROW_SET "NEON"
+
+void restore_float_mode(FloatMode mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode)); }
+
+FloatMode enter_kernel_float_mode(void) {
+    const FloatMode flush_to_zero = 1 << 24;
+    FloatMode before = 0;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(before));
+    restore_float_mode(flush_to_zero);
+    return before;
+}
+#endif
+
+photic_status choose_width(int lanes, Width *width, photic_error *error) {
+    const struct {
+        Width width;
+        bool runs;
+    } builds[] = {
+#ifdef HAS_16_LANES
+        {{16, "AVX-512", run_batch_16},
+         SUPPORTS("avx512f") && SUPPORTS("avx512dq") && SUPPORTS("avx512vl") && SUPPORTS("avx512bw")},
+#endif
+#ifdef HAS_8_LANES
+        {{8, "AVX2", run_batch_8}, SUPPORTS("avx2") && SUPPORTS("fma") && SUPPORTS("bmi2")},
+#endif
+#ifdef HAS_4_LANES
+        {{4, NARROW_SET, run_batch_4}, SUPPORTS("sse4.2")},
+#endif
+        {{1, "scalar", run_batch_1}, true}};
+    for (size_t i = 0; i < sizeof builds / sizeof *builds; i++) {
+        if (!builds[i].runs || (lanes && lanes != builds[i].width.lanes)) continue;
+        *width = builds[i].width;
+        return PHOTIC_OK;
+    }
+    if (lanes != 4 && lanes != 8 && lanes != 16)
+        return fail(error, PHOTIC_INVALID, "lanes must be 0, 1, 4, 8 or 16, not %d", lanes);
+    return fail(error, PHOTIC_UNAVAILABLE, "this processor or this build has no kernels of %d lanes", lanes);
+}

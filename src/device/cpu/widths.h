@@ -1,0 +1,17 @@
+/* The kernel builds that this binary holds and this processor can run. */
+#pragma once
+#include "device/cpu/wavefront.h"
+
+typedef struct Width {
+    int lanes;
+    const char *instruction_set;
+    RunBatch *run_batch;
+} Width;
+
+/* 0 asks for the widest. */
+photic_status choose_width(int lanes, Width *width, photic_error *error);
+
+/* Denormals slow Embree badly, and the host may have asked for traps or another rounding. */
+typedef uint64_t FloatMode;
+FloatMode enter_kernel_float_mode(void);
+void restore_float_mode(FloatMode mode);

@@ -1,0 +1,55 @@
+/* Where rays are traced. A device's structs start with these, and go on with what is its own. */
+#pragma once
+#include <stdatomic.h>
+
+#include "scene/flat/flat_scene.h"
+
+typedef struct Device {
+    const struct DeviceCalls *calls;
+    Host host;
+    photic_device kind;
+    char name[256];
+} Device;
+
+typedef struct DeviceScene {
+    Device *device;
+    const FlatScene *flat;
+} DeviceScene;
+
+typedef struct DeviceFilm {
+    DeviceScene *scene;
+} DeviceFilm;
+
+/* The next `samples` samples of some pixels, taken batch by batch in the list's order. Batches are cut from the start
+ * of the list by the sample count alone, so where a pass is interrupted changes no result. */
+typedef struct Pass {
+    uint32_t pixel_count, samples;
+    uint32_t done; /* pixels that have their samples; the device goes on from here */
+    /* It returns early, after at least one batch, once the clock passes `pause_at` or `cancel` is set. */
+    double pause_at;
+    const atomic_bool *cancel;
+} Pass;
+
+typedef struct Tally {
+    uint64_t rays, invalid_samples;
+    double busy_seconds, ray_seconds; /* summed over threads */
+} Tally;
+
+typedef struct DeviceCalls {
+    void (*destroy)(Device *device);
+
+    /* `previous` is NULL or an earlier commit of the same scene, from which it may take what has not changed. That
+     * one's flat scene is gone, and it is destroyed next. */
+    photic_status (*create_scene)(Device *device, const FlatScene *flat, DeviceScene *previous, DeviceScene **scene,
+                                  photic_error *error);
+    void (*destroy_scene)(DeviceScene *scene);
+
+    /* Goes on from what `film` holds, and may keep using that and `pixels`, which lists all of the view's. Several
+     * films of one scene may be sampled at once, and a film may be destroyed after its scene. */
+    photic_status (*create_film)(DeviceScene *scene, const KernelView *view, KernelFilm film, const uint32_t *pixels,
+                                 DeviceFilm **device_film, photic_error *error);
+    photic_status (*sample)(DeviceFilm *film, Pass *pass, Tally *tally, photic_error *error);
+    /* Brings the KernelFilm that it was created from up to date. */
+    photic_status (*read_film)(DeviceFilm *film, photic_error *error);
+    void (*destroy_film)(DeviceFilm *film);
+} DeviceCalls;

@@ -1,0 +1,109 @@
+/* Choosing one light of all, and the density of that choice. The groups are the tree, the environment and each distant
+ * light. */
+#pragma once
+#include "kernel/light/environment.h"
+#include "kernel/light/lamp.h"
+#include "kernel/light/tree.h"
+#include "kernel/light/triangle.h"
+
+enum { GROUP_TREE, GROUP_ENVIRONMENT, GROUP_FIRST_DISTANT };
+
+KERNEL uint32_t group_count(const KernelScene *scene) { return GROUP_FIRST_DISTANT + scene->distant_light_count; }
+
+KERNEL bool has_group(const KernelScene *scene, uint32_t group) {
+    return group == GROUP_TREE ? scene->light_node_count > 0
+                               : group != GROUP_ENVIRONMENT || scene->environment.irradiance > 0;
+}
+
+KERNEL uint32_t present_groups(const KernelScene *scene) {
+    return has_group(scene, GROUP_TREE) + has_group(scene, GROUP_ENVIRONMENT) + scene->distant_light_count;
+}
+
+KERNEL vfloat group_irradiance(const KernelScene *scene, vmask mask, const Receiver *receiver, uint32_t group) {
+    if (!has_group(scene, group)) return splat(0.0f);
+    if (group == GROUP_TREE) return tree_importance(scene, mask, receiver);
+    if (group == GROUP_ENVIRONMENT) return splat(scene->environment.irradiance);
+    const DistantLight *light = &scene->distant_lights[group - GROUP_FIRST_DISTANT];
+    vfloat cosine = dot(receiver->normal, broadcast(light->direction)) + sqrtf(light->cone * (2 - light->cone));
+    return average(broadcast(light->irradiance)) *
+           choose(dot(receiver->normal, receiver->normal) > 0.0f, saturate(cosine), 1.0f);
+}
+
+/* Turns a group's irradiance into its probability. Estimates ignore shadows, so part of it is shared out evenly. */
+typedef struct GroupChoice {
+    vfloat per_irradiance, per_group;
+} GroupChoice;
+
+KERNEL_CALL GroupChoice weigh_groups(const KernelScene *scene, vmask mask, const Receiver *receiver) {
+    const float even_share = 0.3f;
+    GroupChoice choice = {splat(0.0f), splat(1.0f)};
+    if (present_groups(scene) == 1) return choice;
+    vfloat total = splat(0.0f), count = total;
+    for (uint32_t group = 0; group < group_count(scene); group++) {
+        vfloat irradiance = group_irradiance(scene, mask, receiver, group);
+        total += irradiance;
+        count += choose(irradiance > 0.0f, 1.0f, 0.0f);
+    }
+    choice.per_irradiance = safe_ratio(splat(1 - even_share), total);
+    choice.per_group = safe_ratio(splat(even_share), count);
+    return choice;
+}
+
+KERNEL_CALL vfloat group_probability(const KernelScene *scene, vmask mask, const Receiver *receiver, GroupChoice choice,
+                                     uint32_t group) {
+    if (present_groups(scene) == 1) return splat(has_group(scene, group) ? 1.0f : 0.0f);
+    vfloat irradiance = group_irradiance(scene, mask, receiver, group);
+    return choose(irradiance > 0.0f, irradiance * choice.per_irradiance + choice.per_group, 0.0f);
+}
+
+KERNEL vfloat emitter_probability(const KernelScene *scene, vmask mask, const Receiver *receiver, vuint emitter) {
+    return group_probability(scene, mask, receiver, weigh_groups(scene, mask, receiver), GROUP_TREE) *
+           descend_tree(scene, mask, receiver, NULL, &emitter);
+}
+
+KERNEL void sample_tree(const KernelScene *scene, vmask mask, const Receiver *receiver, vec3 u, LightSample *sample) {
+    vuint index = splat_uint(0u);
+    vfloat probability = descend_tree(scene, mask, receiver, &u.z, &index);
+    mask &= probability > 0.0f;
+    vquad emitter = load_quad(locate(mask, scene->emitters, index), 0);
+    vuint kind = bits_of(emitter.x);
+    vmask triangles = mask & (kind == (uint32_t)EMITTER_TRIANGLE), lamps = except(mask, triangles);
+    if (any_lane(triangles))
+        sample_triangle(scene, triangles, receiver, bits_of(emitter.y), bits_of(emitter.z), u, sample);
+    if (any_lane(lamps)) {
+        LampView view;
+        view_lamp(scene, lamps, bits_of(emitter.y), receiver->position, &view);
+        vmask rects = lamps & (kind == (uint32_t)EMITTER_RECT), spheres = except(lamps, rects);
+        if (any_lane(rects)) sample_rect(rects, &view, u, sample);
+        if (any_lane(spheres)) sample_sphere(scene, spheres, &view, u, sample);
+        /* A lamp may lie in a ceiling, which must not shadow it. */
+        vfloat error = 2 * SURFACE_ERROR * (largest(abs3(receiver->position)) + 2.0f * sample->distance);
+        sample->clearance =
+            choose3(lamps, scale(choose3(rects, view.frame.z, sample->direction), -error), sample->clearance);
+    }
+    sample->density *= choose(mask, probability, 1.0f);
+}
+
+KERNEL_CALL void sample_lights(const KernelScene *scene, vmask mask, const Receiver *receiver, vec3 u,
+                               LightSample *sample) {
+    sample->direction = sample->clearance = sample->radiance = grey(0.0f);
+    sample->distance = sample->density = splat(0.0f);
+    sample->is_singular = sample->is_sky = sample->is_object = no_lanes();
+    GroupChoice choice = weigh_groups(scene, mask, receiver);
+    vfloat start = splat(0.0f);
+    for (uint32_t group = 0; group < group_count(scene); group++) {
+        if (!has_group(scene, group)) continue;
+        vfloat probability = group_probability(scene, mask, receiver, choice, group);
+        vmask picked = mask & (u.z >= start) & (u.z < start + probability);
+        vec3 rest = make3(u.x, u.y, vmin((u.z - start) / probability, BELOW_ONE));
+        start += probability;
+        if (!any_lane(picked)) continue;
+        if (group == GROUP_TREE)
+            sample_tree(scene, picked, receiver, rest, sample);
+        else if (group == GROUP_ENVIRONMENT)
+            sample_environment(scene, picked, u.x, u.y, sample);
+        else
+            sample_distant(&scene->distant_lights[group - GROUP_FIRST_DISTANT], picked, u.x, u.y, sample);
+        sample->density *= choose(picked, probability, 1.0f);
+    }
+}

@@ -1,0 +1,109 @@
+/* Light that a path's own ray runs into: lamps on the way, an emissive surface, or what lies beyond the scene. */
+#pragma once
+#include "kernel/light/lights.h"
+#include "kernel/medium/interior.h"
+
+KERNEL vmask passes_node(const LightNode *node, const Path *path) {
+    vec3 offset = sub(xyz(broadcast_quad(node->sphere)), path->vertex), aside = reject(offset, path->direction);
+    float radius = fabsf(node->sphere.w);
+    return (dot(aside, aside) <= radius * radius) & (dot(offset, path->direction) >= -radius);
+}
+
+/* Lamps are met from the last vertex, as they were sampled, but count only within this stretch of the ray. */
+KERNEL_CALL void gather_lamp(const Kernel *kernel, vmask mask, const Path *path, uint32_t index) {
+    const KernelScene *scene = &kernel->scene;
+    const Emitter *emitter = &scene->emitters[index];
+    LampView view;
+    view_lamp(scene, mask, splat_uint(emitter->owner), path->vertex, &view);
+    LampHit hit = hit_lamp(scene, mask, emitter->kind, &view, path->direction);
+    vfloat start = dot(sub(path->origin, path->vertex), path->direction), distance = hit.distance - start;
+    vfloat slack = 4 * SURFACE_ERROR * (largest(abs3(path->origin)) + 2.0f * hit.distance);
+    mask = hit.is_hit & (distance > 0.0f) & (distance <= path->distance + slack);
+    if (!any_lane(mask)) return;
+    Receiver receiver = last_receiver(path);
+    vfloat density = hit.density * emitter_probability(scene, mask, &receiver, splat_uint(index));
+    vec3 radiance = scale(hit.radiance, scattered_weight(path->density, density));
+    if (has_media(scene)) radiance = mul(radiance, medium_weight(path, distance, no_lanes()));
+    gather_light(kernel, mask, path, radiance);
+}
+
+/* All lanes walk the tree together, into each node that some ray passes. */
+KERNEL_CALL void gather_lamps(const Kernel *kernel, vmask mask, const Path *path) {
+    mask = except(mask, has_bits(path->flags, PATH_FROM_CAMERA | PATH_IN_SUBSURFACE));
+    if (!any_lane(mask)) return;
+    for (uint32_t index = 0; index < kernel->scene.light_node_count;) {
+        const LightNode *node = &kernel->scene.light_nodes[index];
+        vmask near = node->next & NODE_HAS_LAMP_AREA ? mask & passes_node(node, path) : no_lanes();
+        if (!node->right && any_lane(near)) gather_lamp(kernel, near, path, node->first_emitter);
+        index = any_lane(near) ? index + 1 : node->next & ~NODE_HAS_LAMP_AREA;
+    }
+}
+
+KERNEL_CALL void gather_emission(const Kernel *kernel, vmask mask, const Path *path, const Material *material) {
+    const KernelScene *scene = &kernel->scene;
+    const Surface *surface = material->surface;
+    vec3 radiance = emitted_radiance(material, vabs(dot(path->direction, surface->normal)));
+    vmask competes = mask & (path->density > 0.0f);
+    if (any_lane(competes)) {
+        vuint first = uint_field(surface->face.instance, KernelInstance, first_emitter);
+        competes &= first != NONE;
+        vuint emitter = gather_uint(competes, scene->triangle_emitters, first + path->triangle);
+        competes &= emitter != NONE;
+        if (any_lane(competes)) {
+            Receiver receiver = last_receiver(path);
+            SphericalTriangle seen;
+            project_triangle(surface, path->vertex, &seen);
+            vfloat density = triangle_density(surface, &seen, path->vertex) *
+                             emitter_probability(scene, competes, &receiver, emitter);
+            radiance = scale(radiance, choose(competes, power_heuristic(path->density, density), 1.0f));
+        }
+    }
+    gather_light(kernel, mask, path, radiance);
+}
+
+/* How much of the sky a path with these flags sees; the rest is the backdrop. */
+KERNEL vfloat sky_share(const KernelEnvironment *environment, vuint flags) {
+    if (environment->backdrop == BACKDROP_ENVIRONMENT) return splat(1.0f);
+    return choose(has_bits(flags, PATH_FROM_CAMERA), 0.0f,
+                  choose(has_bits(flags, PATH_SEES_BACKDROP), environment->glass_alpha, 1.0f));
+}
+
+/* The environment and the distant lights, each weighted against its own samples. */
+KERNEL_CALL vec3 distant_light(const KernelScene *scene, vmask mask, const Path *path, vfloat sky) {
+    const KernelEnvironment *environment = &scene->environment;
+    Receiver receiver = last_receiver(path);
+    vmask has_scattered = invert(has_bits(path->flags, PATH_FROM_CAMERA));
+    GroupChoice choice = weigh_groups(scene, mask, &receiver);
+    vec3 place = environment->texture == NONE ? grey(0.0f) : environment_coordinates(environment, path->direction);
+    vec3 radiance = environment_texel(scene, mask, environment->texture, place);
+    if (has_group(scene, GROUP_ENVIRONMENT) && any_lane(mask & (path->density > 0.0f))) {
+        vfloat probability = group_probability(scene, mask, &receiver, choice, GROUP_ENVIRONMENT);
+        radiance = scale(radiance,
+                         scattered_weight(path->density, probability * environment_density(environment, mask, place)));
+    }
+    radiance = scale(add(radiance, only_where(has_scattered, broadcast(environment->ambient))), sky);
+    for (uint32_t i = 0; i < scene->distant_light_count; i++) {
+        const DistantLight *light = &scene->distant_lights[i];
+        vmask meets = mask & meets_distant(light, path->direction) & (has_scattered | lanes_if(light->is_in_sky));
+        if (!any_lane(meets)) continue;
+        vfloat density =
+            distant_density(light) * group_probability(scene, meets, &receiver, choice, GROUP_FIRST_DISTANT + i);
+        vfloat weight = scattered_weight(path->density, density) * (light->is_in_sky ? sky : splat(1.0f));
+        radiance = add(radiance, only_where(meets, scale(distant_radiance(light), weight)));
+    }
+    return radiance;
+}
+
+KERNEL_CALL void escape(const Kernel *kernel, vmask mask, const Path *path) {
+    const KernelScene *scene = &kernel->scene;
+    vfloat sky = sky_share(&scene->environment, path->flags);
+    vec3 radiance = distant_light(scene, mask, path, sky);
+    vmask sees_backdrop = mask & (sky < 1.0f);
+    if (any_lane(sees_backdrop) && scene->environment.backdrop != BACKDROP_LAYER)
+        radiance =
+            add_scaled(radiance, backdrop_radiance(scene, sees_backdrop, path->origin, path->direction), 1.0f - sky);
+    else if (any_lane(sees_backdrop) && !kernel->view.traces_guides)
+        add_to_plane(kernel, sees_backdrop, path->slot, splat_uint((uint32_t)PLANE_TRANSPARENCY),
+                     scale(path->throughput, 1.0f - sky));
+    gather_light(kernel, mask, path, kernel->view.traces_guides ? saturate3(radiance) : radiance);
+}

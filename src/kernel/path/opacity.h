@@ -1,0 +1,47 @@
+/* What a device asks about a candidate hit on an instance with holes. One lane only. An answer depends on the ray and
+ * the triangle alone, since a traversal may offer a hit twice and in any order. */
+#pragma once
+#include "kernel/material.h"
+#include "kernel/sampler.h"
+
+typedef struct Candidate {
+    uint32_t instance, triangle;
+    float u, v;
+} Candidate;
+
+KERNEL_SHARED float candidate_opacity(const KernelScene *scene, Candidate candidate) {
+    Surface surface;
+    Material material;
+    find_face(scene, true, candidate.instance, candidate.triangle, &surface.face);
+    surface.u = candidate.u;
+    surface.v = candidate.v;
+    open_material(scene, true, surface.face.material, &surface, &material);
+    return has_holes(&material) ? material_opacity(&material) : 1;
+}
+
+KERNEL bool happens_to_stop(const Kernel *kernel, Quad identity, Candidate candidate, float opacity,
+                            Dimension dimension) {
+    Sampler sampler = sampler_for(&kernel->view.sampler, bits_of(identity.x), bits_of(identity.y), bits_of(identity.z));
+    return sample_1d(sampler_keyed(sampler, hash(candidate.instance) + candidate.triangle), dimension) < opacity;
+}
+
+/* `identity` is that quad of the path. */
+KERNEL bool stops_ray(const Kernel *kernel, Quad identity, Candidate candidate) {
+    float opacity = candidate_opacity(&kernel->scene, candidate);
+    if (opacity <= 0 || opacity >= 1 || (kernel->view.blends_opacity && bits_of(identity.w) & PATH_FROM_CAMERA))
+        return opacity > 0;
+    return happens_to_stop(kernel, identity, candidate, opacity, DIMENSION_OPACITY);
+}
+
+KERNEL bool stops_shadow_ray(const Kernel *kernel, Quad identity, Candidate candidate, ShadowLayers *layers) {
+    float opacity = candidate_opacity(&kernel->scene, candidate);
+    if (opacity <= 0 || opacity >= 1) return opacity > 0;
+    for (uint32_t i = 0; i < layers->count; i++)
+        if (layers->instances[i] == candidate.instance && layers->triangles[i] == candidate.triangle) return false;
+    if (layers->count == SHADOW_LAYERS)
+        return happens_to_stop(kernel, identity, candidate, opacity, DIMENSION_SHADOW_OPACITY);
+    layers->instances[layers->count] = candidate.instance;
+    layers->triangles[layers->count++] = candidate.triangle;
+    layers->transmittance *= 1 - opacity;
+    return false;
+}

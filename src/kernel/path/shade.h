@@ -1,0 +1,236 @@
+/* What happens to a path at a surface: emission, a light sample, and the next ray. */
+#pragma once
+#include "kernel/path/bevel.h"
+#include "kernel/path/forks.h"
+#include "kernel/path/found_light.h"
+
+typedef struct Hit {
+    Surface surface;
+    SmoothSurface smooth;
+    Material material;
+    Viewpoint view;
+    vmask ends_walk;
+    vuint solids_beyond[4]; /* those that the path is in if it goes through */
+} Hit;
+
+/* Where a ray in `direction` starts. Near the horizon it is lifted onto the smooth surface, so that the next facet
+ * casts no stepped shadow. */
+KERNEL vec3 ray_origin(const Hit *hit, vec3 direction, vmask goes_through) {
+    vec3 normal = negate_where(goes_through, hit->view.flat_normal);
+    vfloat lift = saturate(1.0f - dot(direction, normal) / hit->smooth.tilt);
+    lift = choose(except(dot(hit->smooth.lift, normal) > 0.0f, except(goes_through, hit->ends_walk)), lift, 0.0f);
+    return add_scaled(add_scaled(hit->surface.position, normal, hit->surface.error), hit->smooth.lift, lift);
+}
+
+/* The flags after a scattering event. Only refraction keeps the backdrop in view. */
+KERNEL vuint scattered_flags(const Path *path, const Bsdf *bsdf, vmask goes_through) {
+    vmask keeps_backdrop = except(goes_through, bsdf->shares[LOBE_TRANSLUCENT] > 0.0f);
+    return clear_bits(invert(keeps_backdrop), path->flags & ~(uint32_t)(PATH_FROM_CAMERA | PATH_BEVELLED),
+                      PATH_SEES_BACKDROP);
+}
+
+KERNEL vmask is_lit_from_behind(const Hit *hit, const Bsdf *bsdf, vec3 direction) {
+    return hit->ends_walk | (bsdf->has_rough_back & (dot(direction, hit->view.flat_normal) < 0.0f));
+}
+
+/* Next-event estimation. Returns the lanes that have a shadow ray. */
+KERNEL_CALL vmask sample_direct_light(const Kernel *kernel, vmask mask, const Path *path, const Hit *hit,
+                                      const Bsdf *bsdf, vec3 u) {
+    const KernelScene *scene = &kernel->scene;
+    Receiver receiver = last_receiver(path);
+    LightSample light;
+    sample_lights(scene, mask, &receiver, u, &light);
+    mask &= light.density > 0.0f;
+    if (scene->has_catchers)
+        mask = except(mask, light.is_object & ((path->flags & (uint32_t)PATH_PLANE) == (uint32_t)PLANE_CATCHER_BARE));
+    if (!any_lane(mask)) return mask;
+
+    vmask from_behind = is_lit_from_behind(hit, bsdf, light.direction);
+    Scattering scattering = evaluate_bsdf(bsdf, mask, light.direction, from_behind);
+    vfloat weight = choose(light.is_singular, 1.0f, power_heuristic(light.density, scattering.density)) / light.density;
+    weight *= choose(light.is_sky, sky_share(&scene->environment, scattered_flags(path, bsdf, from_behind)), 1.0f);
+    vec3 value = scale(mul(scattering.value, light.radiance), weight);
+    if (has_media(scene)) {
+        vmask stays_inside = except(has_bits(path->flags, PATH_IN_MEDIUM), from_behind) & (light.distance < ENDLESS);
+        value = mul(value, choose3(stays_inside, medium_transmittance(path, light.distance), grey(1.0f)));
+    }
+    mask &= largest(mul(value, path->throughput)) > 0.0f;
+    cast_shadow_ray(mask, path, receiver.position, ray_origin(hit, light.direction, from_behind), &light, value);
+    return mask;
+}
+
+KERNEL_CALL void change_medium(const KernelScene *scene, Path *path, const Hit *hit, const BsdfSample *sample,
+                               vmask mask) {
+    vmask crosses = mask & sample->is_refracted & lanes_with(&hit->material, MATERIAL_SOLID);
+    for (int i = 0; i < 4; i++) path->solids[i] = choose_uint(crosses, hit->solids_beyond[i], path->solids[i]);
+    if (!has_media(scene)) return;
+    vmask enters = except(crosses, hit->view.is_back), leaves = except(crosses, enters) | (mask & hit->ends_walk);
+    if (any_lane(enters)) take_interior(path, enters, &hit->material);
+    if (any_lane(leaves)) restore_medium(scene, path, leaves);
+    if (scene_has(scene, MATERIAL_SUBSURFACE) && any_lane(mask & sample->starts_walk))
+        start_walk(path, mask & sample->starts_walk, &hit->material);
+}
+
+/* The chance of going on. Early vertices carry most of the image, so they are spared. */
+KERNEL vfloat survival_chance(const Path *path) {
+    return path_importance(path) * choose(path->bounces < 2u, 64.0f, 3.0f);
+}
+
+/* Samples the BSDF and makes that the path's ray. Returns the lanes that go on. */
+KERNEL_CALL vmask scatter(const Kernel *kernel, vmask mask, Path *path, const Hit *hit, const Bsdf *bsdf,
+                          Sampler sampler) {
+    BsdfSample sample;
+    sample_bsdf(bsdf, mask, sample_3d(sampler, DIMENSION_SCATTER), &sample);
+    mask &= sample.is_valid;
+    /* A light sample in this direction would have been taken for the other side. */
+    vmask competes = invert(sample.goes_through ^ is_lit_from_behind(hit, bsdf, sample.direction));
+    vmask crosses_solid = sample.is_refracted & lanes_with(&hit->material, MATERIAL_SOLID);
+    vuint flags = clear_bits(invert(sample.is_sharp), scattered_flags(path, bsdf, sample.goes_through), PATH_IS_SHARP);
+
+    path->origin = choose3(mask, ray_origin(hit, sample.direction, sample.goes_through), path->origin);
+    path->direction = choose3(mask, sample.direction, path->direction);
+    path->distance = choose(mask, ENDLESS, path->distance);
+    path->throughput = choose3(mask, mul(path->throughput, sample.weight), path->throughput);
+    path->density = choose(mask, choose(competes, sample.density, 0.0f), path->density);
+    path->eta_scale = choose(mask & crosses_solid, path->eta_scale * square(bsdf->specular.eta), path->eta_scale);
+    path->bounces += choose_uint(except(mask, hit->ends_walk), 1u, 0u);
+    path->flags = choose_uint(mask, flags, path->flags);
+    if (has_interiors(&kernel->scene) && any_lane(mask & sample.goes_through))
+        change_medium(&kernel->scene, path, hit, &sample, mask);
+
+    vfloat chance = choose(has_bits(flags, PATH_IS_SHARP), 64.0f * path_importance(path), survival_chance(path));
+    return any_lane(mask & (chance < 1.0f))
+               ? survive_roulette(path, mask, sample_1d(sampler, DIMENSION_ROULETTE), chance)
+               : mask;
+}
+
+/* The denoiser's guides come from the first surface that is more than a mirror or clear glass. */
+KERNEL_CALL vmask record_guides(const Kernel *kernel, vmask mask, const Path *path, const Hit *hit, const Bsdf *bsdf) {
+    const Material *material = &hit->material;
+    vmask is_unlit = lanes_with(material, MATERIAL_UNLIT), glows = emits_towards(material, hit->view.is_back);
+    vmask stops =
+        mask & (bsdf->has_rough_lobe | bsdf->starts_walk | is_unlit | glows | (path->bounces >= kernel->view.bounces));
+    vec3 albedo = choose3(is_unlit, painted_base_color(material), bsdf->albedo);
+    if (any_lane(glows)) albedo = add(albedo, only_where(glows, emitted_radiance(material, splat(1.0f))));
+    gather_light(kernel, stops, path, scale(saturate3(albedo), path->eta_scale));
+    add_to_plane(kernel, stops, path->slot, splat_uint((uint32_t)PLANE_NORMAL),
+                 scale(bsdf->diffuse.normal, average(path->throughput) * path->eta_scale));
+    return except(mask, stops);
+}
+
+KERNEL void look_at_hit(const Kernel *kernel, vmask mask, const Path *path, Sampler sampler, Hit *hit) {
+    const KernelScene *scene = &kernel->scene;
+    Viewpoint *view = &hit->view;
+    smooth_surface(&hit->surface, &hit->smooth);
+    vec3 normal = hit->smooth.normal;
+    if (any_has(&hit->material, MATERIAL_BEVEL))
+        normal = bevelled_normal(path, has_bits(path->flags, PATH_BEVELLED), normal);
+    view->outgoing = negate(path->direction);
+    view->flat_normal = negate_where(view->is_back, hit->surface.normal);
+    view->smooth_normal = negate_where(view->is_back, normal);
+    view->is_reversed = view->is_back ^ hit->smooth.is_flipped;
+    view->channel = path_channel(path);
+    view->wavelength = view->outer_ior = splat(1.0f);
+    if (scene_has(scene, MATERIAL_DISPERSION) && any_lane(mask & (view->channel != 0u)))
+        view->wavelength = path_wavelength(kernel, mask, path, sampler);
+    if (scene_has(scene, MATERIAL_SOLID)) {
+        vmask leaves = view->is_back & lanes_with(&hit->material, MATERIAL_SOLID);
+        view->outer_ior = solid_ior(scene, mask, choose_uint(leaves, hit->solids_beyond[0], path->solids[0]),
+                                    view->channel, view->wavelength);
+    }
+}
+
+/* Finds the hits that are no event, and sends their rays on. */
+KERNEL vmask skip_hidden_surfaces(const KernelScene *scene, vmask mask, Path *path, Hit *hit) {
+    const Material *material = &hit->material;
+    vuint index = hit->surface.face.material;
+    vmask skips =
+        hit->view.is_back & lanes_with(material, MATERIAL_HIDES_BACK) & has_bits(path->flags, PATH_FROM_CAMERA);
+    vmask walks = no_lanes();
+    if (scene_has(scene, MATERIAL_SUBSURFACE)) walks = mask & has_bits(path->flags, PATH_IN_SUBSURFACE);
+    /* A walk is bounded by its own object, or by other parts that scatter below their surface too. */
+    hit->ends_walk =
+        walks & ((path->instance == path->walked) | (lanes_with(material, MATERIAL_SUBSURFACE) & hit->view.is_back));
+    skips |= except(walks, hit->ends_walk);
+
+    for (int i = 0; i < 4; i++) hit->solids_beyond[i] = path->solids[i];
+    if (any_has(material, MATERIAL_SOLID)) {
+        vmask is_solid = except(lanes_with(material, MATERIAL_SOLID), walks);
+        vmask is_buried = leave_solid(hit->solids_beyond, is_solid & hit->view.is_back, index);
+        enter_solid(hit->solids_beyond, except(is_solid, hit->view.is_back), index);
+        for (int i = 0; i < 4; i++) path->solids[i] = choose_uint(is_buried, hit->solids_beyond[i], path->solids[i]);
+        skips |= is_buried;
+    }
+    skips &= mask;
+    pass_through(path, skips, &hit->surface);
+    return skips;
+}
+
+/* Returns the lanes that have left to probe a bevel. */
+KERNEL_CALL vmask fork_at_hit(const Kernel *kernel, vmask mask, vmask is_new, Path *path, const Hit *hit,
+                              Sampler sampler) {
+    const Material *material = &hit->material;
+    vmask blends = mask & is_new & has_holes(material) & has_bits(path->flags, PATH_FROM_CAMERA);
+    if (kernel->view.blends_opacity && any_lane(blends)) blend_layer(kernel, blends, path, material);
+
+    vmask catches = mask & has_bits(hit->surface.face.instance_flags, RAY_SEES_CATCHERS) &
+                    has_bits(path->flags, PATH_SEES_BACKDROP);
+    if (!kernel->view.traces_guides && any_lane(catches)) {
+        vmask is_opaque = sample_3d(sampler, DIMENSION_WAVELENGTH).z < kernel->scene.environment.glass_alpha;
+        catch_shadow(kernel, except(catches, except(is_opaque, has_bits(path->flags, PATH_FROM_CAMERA))), path);
+    }
+
+    vmask disperses =
+        except(mask & lanes_with(material, MATERIAL_DISPERSION), has_bits(path->flags, PATH_CHANNEL) | hit->ends_walk);
+    if (!kernel->view.traces_guides && any_lane(disperses)) split_by_wavelength(kernel, disperses, path, sampler);
+
+    vmask probes =
+        except(mask & lanes_with(material, MATERIAL_BEVEL), has_bits(path->flags, PATH_BEVELLED) | hit->ends_walk);
+    if (any_lane(probes)) start_bevel(kernel, probes, path, material);
+    return probes;
+}
+
+/* Adds what the surface gives off by itself. Returns the lanes that can scatter there. */
+KERNEL vmask gather_surface_light(const Kernel *kernel, vmask mask, const Path *path, const Hit *hit) {
+    const Material *material = &hit->material;
+    vmask arrives = except(mask, hit->ends_walk), emits = arrives & emits_towards(material, hit->view.is_back);
+    vmask is_unlit = arrives & lanes_with(material, MATERIAL_UNLIT);
+    if (any_lane(emits)) gather_emission(kernel, emits, path, material);
+    if (any_lane(is_unlit))
+        gather_light(kernel, is_unlit & has_bits(path->flags, PATH_IS_SHARP), path, painted_base_color(material));
+    return except(mask, is_unlit) & ((path->bounces < kernel->view.bounces) | hit->ends_walk);
+}
+
+/* `is_new` is false for forks that take a hit up again. */
+KERNEL_CALL Outcome shade_surface(const Kernel *kernel, vmask mask, vmask is_new, Path *path, Sampler sampler) {
+    const KernelScene *scene = &kernel->scene;
+    Hit hit;
+    load_triangle(scene, mask, path->instance, path->triangle, path->time, &hit.surface);
+    place_on_triangle(&hit.surface, path->u, path->v);
+    open_material(scene, mask, hit.surface.face.material, &hit.surface, &hit.material);
+    hit.view.is_back = dot(path->direction, hit.surface.normal) > 0.0f;
+
+    Outcome outcome = {skip_hidden_surfaces(scene, mask, path, &hit), no_lanes()};
+    if (kernel->view.fork_count)
+        outcome.has_ray |= fork_at_hit(kernel, except(mask, outcome.has_ray), is_new, path, &hit, sampler);
+    mask = except(mask, outcome.has_ray);
+    if (!kernel->view.traces_guides) mask = gather_surface_light(kernel, mask, path, &hit);
+    if (!any_lane(mask)) return outcome;
+
+    Bsdf bsdf;
+    look_at_hit(kernel, mask, path, sampler, &hit);
+    build_bsdf(&hit.material, &hit.view, path->throughput, &bsdf);
+    if (any_lane(hit.ends_walk)) replace_by_walk_exit(&bsdf, hit.ends_walk, hit.view.smooth_normal);
+    vec3 lit_side = choose3(hit.ends_walk, negate(hit.view.smooth_normal),
+                            only_where(invert(bsdf.has_rough_back), hit.view.smooth_normal));
+    path->vertex = choose3(mask, hit.surface.position, path->vertex);
+    path->normal = choose3(mask, lit_side, path->normal);
+
+    if (kernel->view.traces_guides)
+        mask = record_guides(kernel, mask, path, &hit, &bsdf);
+    else if (present_groups(scene) && any_lane(mask & bsdf.has_rough_lobe))
+        outcome.has_shadow_ray = sample_direct_light(kernel, mask & bsdf.has_rough_lobe, path, &hit, &bsdf,
+                                                     sample_3d(sampler, DIMENSION_LIGHT));
+    if (any_lane(mask)) outcome.has_ray |= scatter(kernel, mask, path, &hit, &bsdf, sampler);
+    return outcome;
+}

@@ -1,0 +1,161 @@
+/* The stages that a device runs on a batch:
+ *
+ *     start_path
+ *     while any has a ray:  trace it, sort by shading_key, advance_path, trace the shadow rays, deliver_light
+ *     accumulate_pixel
+ *
+ * Tracing a ray reads `origin`, `direction` and ray_mask, writes `hit`, and writes the distance of a hit over the
+ * reach. A ray of negative reach is left alone. Sorting changes no result. */
+#pragma once
+#include "kernel/camera.h"
+#include "kernel/medium/phase.h"
+#include "kernel/path/shade.h"
+
+/* No path takes more steps; roulette has ended all but one in a thousand of the longest walks well before. */
+#define MOST_STEPS (1u << 20)
+
+/* Which instances a ray or shadow ray with these flags can meet. */
+KERNEL vuint ray_mask(vuint flags) {
+    return choose_uint((flags & (uint32_t)PATH_PLANE) == (uint32_t)PLANE_CATCHER_BARE, (uint32_t)RAY_SEES_CATCHERS,
+                       (uint32_t)RAY_SEES_ALL);
+}
+
+KERNEL void start_shadow_layers(ShadowLayers *layers) {
+    layers->transmittance = 1;
+    layers->count = 0;
+}
+
+KERNEL vuint film_index(const KernelView *view, vuint pixel) { return (pixel >> 16) * view->width + (pixel & 0xffffu); }
+
+KERNEL void start_path(const Kernel *kernel, vmask mask, vuint slot) {
+    const KernelView *view = &kernel->view;
+    /* Vectors cannot divide integers. For up to 2^24 slots the float quotient is off by 1 at most. */
+    vuint place = to_index((from_index(slot) + 0.5f) * (1.0f / (float)kernel->batch.samples));
+    place += choose_uint((place + 1u) * kernel->batch.samples <= slot, 1u, 0u) -
+             choose_uint(place * kernel->batch.samples > slot, 1u, 0u);
+    Path path;
+    FOR_EACH_PATH_QUAD (i) path.quads[i] = with_w(grey(0.0f), 0.0f);
+    path.pixel = gather_uint(mask, kernel->batch.pixels, place);
+    path.index = view->sequence_offset + gather_uint(mask, kernel->film.counts, film_index(view, path.pixel)) + slot -
+                 place * kernel->batch.samples;
+    path.flags = splat_uint((uint32_t)(PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP));
+    Ray ray = camera_ray(&view->camera, path.pixel, path_sampler(kernel, &path), kernel->scene.motions);
+    path.origin = path.vertex = ray.origin;
+    path.direction = ray.direction;
+    path.time = ray.time;
+    path.distance = splat(ENDLESS);
+    path.throughput = grey(1.0f);
+    path.eta_scale = splat(1.0f);
+    for (int i = 0; i < 4; i++) path.solids[i] = splat_uint(NONE);
+    write_state(&kernel->scene, mask, locate(mask, kernel->batch.paths, slot), &path);
+
+    Quad scrap[PLANE_COUNT];
+    vaddress outputs = writable(mask, locate(mask, kernel->batch.outputs, slot * view->plane_count), scrap);
+    for (size_t plane = 0; plane < view->plane_count; plane++)
+        store_quad(outputs, plane * sizeof(Quad), with_w(grey(0.0f), 0.0f));
+}
+
+/* Below KEY_COUNT. */
+KERNEL vuint shading_key(const Kernel *kernel, vmask mask, vuint slot) {
+    vaddress record = locate(mask, kernel->batch.paths, slot);
+    vquad hit = quad_field(record, PathState, hit);
+    vmask has_hit = mask & (bits_of(hit.w) != NONE);
+    vuint key = splat_uint((uint32_t)KEY_MISS);
+    if (any_lane(has_hit)) {
+        Face face;
+        find_face(&kernel->scene, has_hit, bits_of(hit.w), bits_of(hit.z), &face);
+        key = bits_of(quad_field(locate(has_hit, kernel->scene.materials, face.material), KernelMaterial, flags).w);
+    }
+    if (!scene_has(&kernel->scene, MATERIAL_BEVEL)) return key;
+    return choose_uint(has_bits(bits_of(quad_field(record, PathState, identity).w), PATH_PROBING), (uint32_t)KEY_PROBE,
+                       key);
+}
+
+/* One step of a random walk inside a solid. It is no bounce, and takes no light sample: the boundary would block it. */
+KERNEL_CALL vmask scatter_inside(vmask mask, Path *path, Sampler sampler) {
+    vec3 u = noise_3d(sampler, DIMENSION_SCATTER);
+    vec3 point = add_scaled(path->origin, path->direction, path->distance);
+    path->origin = choose3(mask, point, path->origin);
+    path->vertex = choose3(mask, point, path->vertex);
+    path->direction =
+        choose3(mask, sample_henyey_greenstein(path->anisotropy, path->direction, u.x, u.y), path->direction);
+    path->density = choose(mask, 0.0f, path->density);
+    path->flags = clear_bits(mask, path->flags, PATH_SEES_BACKDROP | PATH_IS_SHARP);
+    /* A walk that absorbs nothing may never end, so from step 1024 on, half of them go with each doubling. */
+    vmask doubled = (path->step >= 1024u) & ((path->step & (path->step - 1u)) == 0u);
+    return survive_roulette(path, mask, u.z, choose(doubled, 0.5f, 4.0f * path_importance(path)));
+}
+
+/* Takes paths from the end of one ray to the start of the next. */
+KERNEL Outcome advance_path(const Kernel *kernel, vmask mask, vuint slot) {
+    const KernelScene *scene = &kernel->scene;
+    Path path;
+    load_path(kernel, mask, slot, &path);
+    Sampler sampler = path_sampler(kernel, &path);
+    Outcome outcome = {no_lanes(), no_lanes()};
+    vmask is_new = path.distance >= 0.0f, probes = no_lanes(), walks = no_lanes();
+    path.distance = vabs(path.distance);
+    if (scene_has(scene, MATERIAL_BEVEL)) probes = mask & has_bits(path.flags, PATH_PROBING);
+
+    vmask travels = except(mask, probes), misses = travels & (path.instance == NONE), hits = except(travels, misses);
+    if (scene->has_lamp_area && !kernel->view.traces_guides) gather_lamps(kernel, travels & is_new, &path);
+    if (has_media(scene) && any_lane(travels & has_bits(path.flags, PATH_IN_MEDIUM))) {
+        walks = misses & (path.distance < ENDLESS);
+        /* A ray that escapes from a tinted solid has left through a hole in it. */
+        vmask is_dimmed = travels & is_new & (hits | in_scattering_medium(&path));
+        path.throughput =
+            choose3(is_dimmed, mul(path.throughput, medium_weight(&path, path.distance, walks)), path.throughput);
+    }
+
+    if (any_lane(except(misses, walks))) escape(kernel, except(misses, walks), &path);
+    if (any_lane(hits)) outcome = shade_surface(kernel, hits, is_new, &path, sampler);
+    if (any_lane(walks)) outcome.has_ray |= scatter_inside(walks, &path, sampler);
+    if (any_lane(probes)) outcome.has_ray |= continue_bevel(kernel, probes, &path);
+
+    if (has_media(scene)) {
+        vmask flies = except(outcome.has_ray & in_scattering_medium(&path), has_bits(path.flags, PATH_PROBING));
+        if (any_lane(flies)) {
+            vec3 u = noise_3d(sampler, DIMENSION_FREE_PATH);
+            path.distance = choose(flies, sample_free_path(&path, u.x, u.y), path.distance);
+        }
+    }
+    outcome.has_ray = store_path(kernel, mask, outcome.has_ray & (path.step < MOST_STEPS), &path);
+    return outcome;
+}
+
+/* For the shadow rays that nothing stopped. */
+KERNEL void deliver_light(const Kernel *kernel, vmask mask, vuint slot, vfloat transmittance) {
+    vaddress record = locate(mask, kernel->batch.paths, slot);
+    vuint plane = splat_uint((uint32_t)PLANE_RADIANCE);
+    if (kernel->scene.has_catchers)
+        plane = bits_of(quad_field(record, PathRecord, shadow.identity).w) & (uint32_t)PATH_PLANE;
+    add_to_plane(kernel, mask, slot, plane, scale(xyz(quad_field(record, PathRecord, shadow.light)), transmittance));
+}
+
+/* Adds a pixel's samples to the film in their order. Returns how many were not finite; those count as 0. */
+KERNEL vuint accumulate_pixel(const Kernel *kernel, vmask mask, vuint place) {
+    const KernelView *view = &kernel->view;
+    uint32_t samples = kernel->batch.samples;
+    vuint index = film_index(view, gather_uint(mask, kernel->batch.pixels, place)), invalid = splat_uint(0u);
+    vuint count = gather_uint(mask, kernel->film.counts, index) + samples;
+    vfloat share = (float)samples / (2.0f * from_index(count >> 1) + from_index(count & 1u));
+    for (uint32_t plane = 0; plane < view->plane_count; plane++) {
+        vec3 sum = grey(0.0f);
+        vfloat squares = splat(0.0f);
+        for (uint32_t sample = 0; sample < samples; sample++) {
+            vec3 value =
+                xyz(gather_quad(mask, kernel->batch.outputs, (place * samples + sample) * view->plane_count + plane));
+            vmask is_finite = average(abs3(value)) < 1e35f;
+            invalid += choose_uint(is_finite, 0u, 1u);
+            value = only_where(is_finite, value);
+            sum = add(sum, value);
+            squares += square(vmin(luminance(value), 1e17f));
+        }
+        Quad scrap;
+        vaddress mean = locate(mask, kernel->film.planes + (size_t)plane * view->width * view->height, index);
+        vquad added = with_w(divide(sum, grey((float)samples)), squares / (float)samples);
+        store_quad(writable(mask, mean, &scrap), 0, mix4(load_quad(mean, 0), added, share));
+    }
+    FOR_EACH_LANE (lane, mask) kernel->film.counts[LANE(index, lane)] = LANE(count, lane);
+    return invalid;
+}

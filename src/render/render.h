@@ -1,0 +1,26 @@
+/* A render: when to go on sampling and when to stop, and the picture so far. */
+#pragma once
+#include "display/picture.h"
+#include "render/film.h"
+
+typedef struct Render {
+    const Scene *scene;
+    Commit *commit;
+    photic_render_options options;
+    atomic_bool cancel;
+
+    uint64_t commit_number; /* that the rest belongs to; 0 for none */
+    photic_device device;
+    uint32_t *pixels;
+    Film light, guides;
+    double seconds;
+    Quad *radiance, *transparency; /* resolved from `light` */
+} Render;
+
+/* Starts afresh if the scene has been committed since. */
+photic_status render_follow_commit(Render *render, photic_error *error);
+void render_clear(Render *render);
+
+photic_status render_converge(Render *render, photic_progress progress, void *user, photic_error *error);
+photic_render_stats render_stats(const Render *render);
+photic_status render_picture(Render *render, bool with_guides, Picture *picture, photic_error *error);

@@ -1,0 +1,167 @@
+/* Meshes, instances and the automatic floor. */
+#include "scene/flat/parts.h"
+
+static size_t scene_mesh_count(const Flattener *flattener) {
+    return flattener->scene->meshes.count + flattener->flat->prepared.derived.count;
+}
+
+/* NULL if the object shows nothing. */
+static const Mesh *traced_mesh(const Flattener *flattener, size_t object) {
+    uint32_t index = flattener->flat->prepared.object_meshes[object];
+    const Mesh *mesh = index == NONE ? NULL : prepared_mesh(flattener->scene, &flattener->flat->prepared, index);
+    return mesh && mesh->triangle_count ? mesh : NULL;
+}
+
+/* The lowest point exactly, since the floor must touch it; a turned box would reach further down. */
+static double lowest_point(const Mesh *mesh, const Transform *transform) {
+    double lowest = INFINITY;
+    for (size_t i = 0; i < mesh->triangle_count; i++)
+        for (int corner = 0; corner < 3; corner++) {
+            const float *position = mesh->vertices[mesh->triangles[i].corners[corner]].position;
+            lowest = lesser(lowest, vector_dot(vector_of(transform->rows[1]), vector_of_floats(position)));
+        }
+    return lowest + transform->rows[1][3];
+}
+
+static void measure_scene(Flattener *flattener) {
+    const Scene *scene = flattener->scene;
+    FlatScene *flat = flattener->flat;
+    bool needs_ground = scene->backdrop.floor || scene->backdrop.type == PHOTIC_BACKDROP_GROUND;
+    Box bounds = box_empty();
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        const SceneObject *object = &scene->objects.items[i];
+        const Mesh *mesh = traced_mesh(flattener, i);
+        if (!mesh) continue;
+        Box box = transform_box(&object->transform, mesh->bounds);
+        if (needs_ground && box.min.y < bounds.min.y) box.min.y = lowest_point(mesh, &object->transform);
+        if (object->motion != NONE)
+            box = box_union(box, transform_box(&scene->motions.items[object->motion], mesh->bounds));
+        bounds = box_union(bounds, box);
+        flat->stats.objects++;
+        flat->stats.triangles += mesh->triangle_count;
+    }
+    if (box_is_empty(bounds)) bounds = (Box){{0, 0, 0}, {0, 0, 0}};
+    Vector centre = box_centre(bounds);
+    if (vector_length(centre) > 2 * vector_length(box_size(bounds))) flat->origin = centre;
+    flat->bounds = (Box){vector_sub(bounds.min, flat->origin), vector_sub(bounds.max, flat->origin)};
+    flattener->has_floor = scene->backdrop.floor && flat->stats.objects;
+}
+
+/* Squares that grow outwards. Rays leave a triangle by a margin that grows with it, so those nearby are small. */
+static photic_status make_floor(Flattener *flattener, Mesh *mesh) {
+    static const float STOPS[] = {-4096, -256, -16, -1, 1, 16, 256, 4096};
+    enum { SIDE = sizeof STOPS / sizeof *STOPS };
+    float positions[SIDE * SIDE * 3];
+    uint32_t indices[(SIDE - 1) * (SIDE - 1) * 6], count = 0;
+    for (uint32_t i = 0; i < SIDE * SIDE; i++) {
+        vector_store(positions + 3 * i, (Vector){STOPS[i % SIDE], 0, STOPS[i / SIDE]});
+        if (i % SIDE == SIDE - 1 || i / SIDE == SIDE - 1) continue;
+        const uint32_t square[] = {i, i + SIDE, i + 1, i + 1, i + SIDE, i + SIDE + 1};
+        for (int corner = 0; corner < 6; corner++) indices[count++] = square[corner];
+    }
+    photic_mesh_data data = {
+        .vertex_count = SIDE * SIDE, .triangle_count = count / 3, .positions = positions, .indices = indices};
+    return mesh_from_data(flattener->flat->host.memory, &data, mesh, flattener->error);
+}
+
+static photic_status flatten_meshes(Flattener *flattener) {
+    const Scene *scene = flattener->scene;
+    FlatScene *flat = flattener->flat;
+    size_t count = scene_mesh_count(flattener);
+    KernelMesh *meshes = flat_array(flattener, flat->kernel.meshes, count);
+    if (!meshes) return PHOTIC_OUT_OF_MEMORY;
+    MeshMark *marks = allocate(flat->host.memory, MeshMark, count);
+    TRY(flat_own(flattener, marks));
+    flat->mesh_marks = marks;
+    flat->kernel.mesh_count = (uint32_t)count;
+
+    for (size_t i = 0; i < flat->kernel.instance_count; i++) {
+        uint32_t index = flattener->instances[i].mesh;
+        KernelMesh *out = &meshes[index];
+        if (out->vertices) continue;
+        const Mesh *mesh = prepared_mesh(scene, &flat->prepared, index);
+        *out = (KernelMesh){mesh->vertices, mesh->triangles,    {mesh->uvs[0], mesh->uvs[1]}, mesh->tangents,
+                            mesh->colors,   mesh->vertex_count, mesh->triangle_count};
+        const void *pointers[] = {&out->vertices, &out->triangles, &out->uvs[0],
+                                  &out->uvs[1],   &out->tangents,  &out->colors};
+        for (size_t k = 0; k < sizeof pointers / sizeof *pointers; k++) TRY(flat_link(flattener, pointers[k]));
+        marks[index].bounds = mesh->bounds;
+        if (index >= scene->meshes.count) continue;
+        marks[index].identity = scene->meshes.items[index].stamp;
+        marks[index].version = scene->meshes.items[index].version;
+    }
+    return PHOTIC_OK;
+}
+
+static void store_rows(Quad rows[3], const Transform *transform, Vector origin) {
+    for (int row = 0; row < 3; row++)
+        rows[row] = quad_of(vector_of(transform->rows[row]), transform->rows[row][3] - vector_axis(origin, row));
+}
+
+static void add_instance(Flattener *flattener, const SceneObject *object, uint32_t mesh_index) {
+    FlatScene *flat = flattener->flat;
+    KernelScene *kernel = &flat->kernel;
+    const Mesh *mesh = prepared_mesh(flattener->scene, &flat->prepared, mesh_index);
+    KernelInstance *instance = &flattener->instances[kernel->instance_count++];
+    *instance = (KernelInstance){.mesh = mesh_index,
+                                 .first_slot = object->first_slot,
+                                 .flags = object->shadow_catcher ? RAY_SEES_CATCHERS : RAY_SEES_OBJECTS,
+                                 .motion = object->motion == NONE ? NONE : 3 * object->motion,
+                                 .color = {object->color[0], object->color[1], object->color[2]},
+                                 .first_emitter = NONE};
+    store_rows(instance->to_world, &object->transform, flat->origin);
+    uint32_t material_flags = 0;
+    for (size_t slot = 0; slot < mesh->slot_count; slot++)
+        material_flags |= kernel->materials[kernel->slots[object->first_slot + slot]].flags;
+    if (mesh->colors && material_flags & MATERIAL_HOLES_IF_PAINTED) material_flags |= MATERIAL_HOLES;
+    if (material_flags & MATERIAL_HOLES) instance->flags |= INSTANCE_HAS_HOLES;
+    if (transform_determinant(&object->transform) < 0) instance->flags |= INSTANCE_MIRRORED;
+    if (mesh->uvs[1]) instance->flags |= INSTANCE_HAS_SECOND_UV;
+    if (mesh->colors) instance->flags |= INSTANCE_HAS_VERTEX_COLORS;
+    kernel->material_flags |= material_flags;
+    kernel->has_catchers |= object->shadow_catcher;
+}
+
+static photic_status add_floor(Flattener *flattener) {
+    FlatScene *flat = flattener->flat;
+    Mesh *mesh = array_push(flat->host.memory, &flat->prepared.derived);
+    if (!mesh) return PHOTIC_OUT_OF_MEMORY;
+    TRY(make_floor(flattener, mesh));
+    double size = greater(vector_length(box_size(flat->bounds)), 1e-12);
+    Vector centre = vector_add(box_centre(flat->bounds), flat->origin);
+    /* Just clear of a flat underside, which would flicker through it. */
+    centre.y = flat->bounds.min.y + flat->origin.y - 1e-5 * (size + box_reach(flat->bounds));
+    SceneObject floor = {
+        .first_slot = (uint32_t)flattener->scene->slots.count,
+        .motion = NONE,
+        .transform = transform_from_columns((Vector){size, 0, 0}, (Vector){0, size, 0}, (Vector){0, 0, size}, centre),
+        .color = {1, 1, 1},
+        .shadow_catcher = true};
+    add_instance(flattener, &floor, (uint32_t)scene_mesh_count(flattener) - 1);
+    return PHOTIC_OK;
+}
+
+photic_status flatten_geometry(Flattener *flattener) {
+    const Scene *scene = flattener->scene;
+    FlatScene *flat = flattener->flat;
+    measure_scene(flattener);
+
+    uint32_t *slots = flat_array(flattener, flat->kernel.slots, scene->slots.count + 1);
+    flattener->instances = flat_array(flattener, flat->kernel.instances, flat->stats.objects + flattener->has_floor);
+    if (!slots || !flattener->instances) return PHOTIC_OUT_OF_MEMORY;
+    for (size_t i = 0; i < scene->slots.count; i++)
+        slots[i] = scene->slots.items[i] == NONE ? default_material_index(scene) : scene->slots.items[i];
+    slots[scene->slots.count] = floor_material_index(scene);
+
+    if (scene->motions.count) {
+        Quad *motions = flat_array(flattener, flat->kernel.motions, 3 * scene->motions.count);
+        if (!motions) return PHOTIC_OUT_OF_MEMORY;
+        for (size_t i = 0; i < scene->motions.count; i++)
+            store_rows(motions + 3 * i, &scene->motions.items[i], flat->origin);
+    }
+    for (size_t i = 0; i < scene->objects.count; i++)
+        if (traced_mesh(flattener, i))
+            add_instance(flattener, &scene->objects.items[i], flat->prepared.object_meshes[i]);
+    if (flattener->has_floor) TRY(add_floor(flattener));
+    return flatten_meshes(flattener);
+}

@@ -1,0 +1,19 @@
+/* Choosing the mesh that is traced for each object: the user's own, or one made from it. */
+#pragma once
+#include "scene/scene.h"
+
+/* What is traced in place of an object. Its material slots are the object's. */
+typedef struct Prepared {
+    ARRAY(Mesh) derived;
+    /* For each object: an index into the scene's meshes and then on into `derived`, or NONE to leave it out. */
+    uint32_t *object_meshes;
+} Prepared;
+
+/* Free `prepared` also after a failure. */
+photic_status prepare_meshes(const Scene *scene, Prepared *prepared, photic_error *error);
+void prepared_free(Prepared *prepared);
+
+static inline const Mesh *prepared_mesh(const Scene *scene, const Prepared *prepared, uint32_t index) {
+    return index < scene->meshes.count ? &scene->meshes.items[index].mesh
+                                       : &prepared->derived.items[index - scene->meshes.count];
+}
