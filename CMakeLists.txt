@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(photic VERSION 0.1.0 LANGUAGES C)
 
 option(PHOTIC_WERROR "Treat compiler warnings as errors" OFF)
+option(PHOTIC_OIDN "Denoise with Open Image Denoise" ON)
 option(PHOTIC_TESTS "Build the tests" OFF)
 option(PHOTIC_FUZZ "Build tests/fuzz/ with clang's libFuzzer" OFF)
 set(PHOTIC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -43,7 +44,7 @@ find_path(WEBP_INCLUDE_DIR webp/decode.h REQUIRED)
 
 # The tests link this archive to reach the internals; everything else uses the shared library.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER sources EXCLUDE REGEX "cpu/wavefront.c$")
+list(FILTER sources EXCLUDE REGEX "cpu/(wavefront|image_rows).c$")
 add_library(photic_internals STATIC ${sources})
 include(cmake/kernels.cmake)
 target_include_directories(photic_internals PUBLIC include src)
@@ -54,6 +55,14 @@ target_link_libraries(photic_internals PUBLIC embree jansson::jansson libjpeg-tu
 target_link_libraries(photic_internals PRIVATE EXPAT::EXPAT)
 
 include(cmake/models.cmake)
+
+# Only its headers are needed here. It is loaded at run time, from the program's run path.
+if(PHOTIC_OIDN)
+    find_package(OpenImageDenoise 2.3 REQUIRED)
+    target_compile_definitions(photic_internals PUBLIC PHOTIC_HAS_OIDN)
+    target_include_directories(photic_internals SYSTEM
+                               PRIVATE $<TARGET_PROPERTY:OpenImageDenoise,INTERFACE_INCLUDE_DIRECTORIES>)
+endif()
 
 add_library(photic_library SHARED src/api/exports.map)
 set_target_properties(photic_library PROPERTIES OUTPUT_NAME photic VERSION ${PROJECT_VERSION} SOVERSION 0

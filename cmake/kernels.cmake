@@ -16,7 +16,7 @@ target_include_directories(photic_kernel_flags INTERFACE include src)
 target_link_libraries(photic_internals PUBLIC photic_kernel_flags)
 
 foreach(lanes ${PHOTIC_LANES} 1)
-    add_library(photic_lanes_${lanes} OBJECT src/device/cpu/wavefront.c)
+    add_library(photic_lanes_${lanes} OBJECT src/device/cpu/wavefront.c src/device/cpu/image_rows.c)
     target_compile_definitions(photic_lanes_${lanes} PRIVATE LANES=${lanes})
     target_compile_options(photic_lanes_${lanes} PRIVATE ${lane_flags_${lanes}} -ffp-contract=fast)
     target_link_libraries(photic_lanes_${lanes} PRIVATE photic_kernel_flags embree)

@@ -94,10 +94,12 @@ typedef enum { PHOTIC_DEVICE_AUTO, PHOTIC_DEVICE_CPU, PHOTIC_DEVICE_CUDA } photi
 typedef enum { PHOTIC_SAMPLER_SOBOL, PHOTIC_SAMPLER_ZSOBOL, PHOTIC_SAMPLER_RANDOM } photic_sampler;
 typedef enum { PHOTIC_FILTER_GAUSSIAN, PHOTIC_FILTER_BOX, PHOTIC_FILTER_TENT } photic_filter;
 typedef enum { PHOTIC_OPACITY_SAMPLE, PHOTIC_OPACITY_BLEND } photic_partial_opacity;
-typedef enum { PHOTIC_DENOISE_AUTO, PHOTIC_DENOISE_NONE, PHOTIC_DENOISE_OIDN } photic_denoiser;
-typedef enum { PHOTIC_TONE_NEUTRAL, PHOTIC_TONE_AGX, PHOTIC_TONE_NONE } photic_tone_map;
 typedef enum { PHOTIC_UP_AUTO, PHOTIC_UP_X, PHOTIC_UP_Y, PHOTIC_UP_Z, PHOTIC_UP_MINUS_X, PHOTIC_UP_MINUS_Y,
                PHOTIC_UP_MINUS_Z } photic_up_axis;
+typedef enum { PHOTIC_DENOISE_AUTO, PHOTIC_DENOISE_NONE, PHOTIC_DENOISE_OIDN, PHOTIC_DENOISE_JNLM } photic_denoiser;
+typedef enum { PHOTIC_QUALITY_HIGH, PHOTIC_QUALITY_BALANCED, PHOTIC_QUALITY_FAST } photic_denoise_quality;
+typedef enum { PHOTIC_TONE_NEUTRAL, PHOTIC_TONE_AGX, PHOTIC_TONE_NONE, PHOTIC_TONE_ACES, PHOTIC_TONE_CINEON,
+               PHOTIC_TONE_REINHARD } photic_tone_map;
 typedef enum { PHOTIC_SHAPE_SPHERE, PHOTIC_SHAPE_CUBE, PHOTIC_SHAPE_PLANE, PHOTIC_SHAPE_CYCLORAMA } photic_shape_type;
 typedef enum { PHOTIC_CHANNEL_R, PHOTIC_CHANNEL_G, PHOTIC_CHANNEL_B, PHOTIC_CHANNEL_A } photic_channel;
 typedef enum { PHOTIC_ENCODING_AUTO, PHOTIC_ENCODING_SRGB, PHOTIC_ENCODING_LINEAR } photic_encoding;
@@ -301,16 +303,54 @@ PHOTIC_API photic_status photic_display_create(photic_engine *engine, const phot
                                                photic_display **display, photic_error *error);
 PHOTIC_API void photic_display_destroy(photic_display *display);
 
-/* Denoises, exposes and tone-maps into 8-bit sRGB with straight alpha. `count` must be 4 × width × height. */
+/* Turns a render's width and height into those of its display image, which `upscale` and passes change. */
+PHOTIC_API photic_status photic_display_get_size(const photic_display *display, uint32_t size[2], photic_error *error);
+/* Denoises, exposes and tone-maps into 8-bit sRGB with straight alpha. `count` must be 4 × that width × height. */
 PHOTIC_API photic_status photic_display_read(photic_display *display, photic_render *render, uint8_t *rgba,
                                              size_t count, photic_error *error);
-/* Writes that picture to a .png or .jpg, or the radiance to an .exr or .pfm. A file is replaced whole or not at all. */
+/* Writes that picture to a .png, .jpg or .webp, or the radiance to an .exr or .pfm. A file is replaced whole or not at
+ * all. */
 PHOTIC_API photic_status photic_display_save(photic_display *display, photic_render *render, const char *path,
                                              photic_error *error);
+/* The same for radiance that was saved as `input`. An EXR's albedo and normal layers guide the denoiser. */
+PHOTIC_API photic_status photic_display_grade(photic_display *display, const char *input, const char *path,
+                                              photic_error *error);
 /* Says before a long render whether saving to `path` would be refused. */
 PHOTIC_API photic_status photic_display_check(photic_display *display, const char *path, photic_error *error);
 /* The exposure in stops. An automatic one is measured on the first picture and kept, so a sequence does not flicker. */
 PHOTIC_API double photic_display_get_exposure(const photic_display *display);
+/* Stops the denoising of the running read, save or grade, or of the next one. Safe from any thread or signal handler.
+ */
+PHOTIC_API void photic_display_cancel(photic_display *display);
+
+/* Each plane has 4 floats for each pixel, of which the first 3 count. A graded file may lack guides. */
+typedef struct photic_denoise_input {
+    uint32_t width, height;
+    const float *color; /* linear radiance; or, where the alpha is noisy, in one more call its opacity per channel */
+    const float *albedo, *normal;
+} photic_denoise_input;
+
+/* Fills `output`, a plane like the colour's. Returning false fails the call that needed it. */
+typedef bool (*photic_denoise_callback)(void *user, const photic_denoise_input *input, float *output);
+
+/* Your denoiser runs wherever a built-in one would. NULL takes it away. */
+PHOTIC_API void photic_display_set_denoiser(photic_display *display, photic_denoise_callback denoiser, void *user);
+
+typedef struct photic_pixels {
+    uint32_t width, height;
+    float *rgba; /* premultiplied and linear; 1 is the display's white */
+} photic_pixels;
+
+typedef struct photic_pass {
+    /* Fills the output. Returning false fails the call and leaves its file or pixels as they were. */
+    bool (*run)(void *user, const photic_pixels *input, const photic_pixels *output);
+    void (*resize)(void *user, uint32_t size[2]); /* NULL, or turns the input's size into the output's */
+    void *user;
+} photic_pass;
+
+/* Replaces the chain of passes, which run in order on display images after grading and upscaling. */
+PHOTIC_API photic_status photic_display_set_passes(photic_display *display, const photic_pass *passes, size_t count,
+                                                   photic_error *error);
 
 /* ---- The option table, for programs that make command lines, forms or bindings from it ---- */
 

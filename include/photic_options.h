@@ -47,10 +47,25 @@
     X(CHOICE, partial_opacity, photic_partial_opacity, "sample|blend", "Whether a camera ray picks one partly opaque layer, or shades them all")
 
 #define PHOTIC_DISPLAY_OPTIONS(X) \
-    X(CHOICE, denoise, photic_denoiser, "auto|none|oidn", "Denoiser; auto is oidn for display images and none for float images") \
-    X(CHOICE, tone_map, photic_tone_map, "neutral|agx|none", "Khronos PBR Neutral, AgX, or sRGB encoding alone") \
+    X(CHOICE, denoise, photic_denoiser, "auto|none|oidn|jnlm", "Open Image Denoise, or the faster and plainer joint non-local means; auto is none for float images, else oidn where it loads") \
+    X(CHOICE, denoise_quality, photic_denoise_quality, "high|balanced|fast", "OIDN's network; high also cleans the guides first") \
+    X(INTEGER, denoise_memory, 1024, 64, 1000000, "MiB that OIDN aims to stay within, by working in tiles") \
+    X(PATH, denoise_weights, "An OIDN network (.tza) for HDR colour with albedo and normal, in place of the built-in one") \
+    X(CHOICE, tone_map, photic_tone_map, "neutral|agx|none|aces|cineon|reinhard", "Tone curve; neutral is Khronos PBR Neutral, and none only encodes") \
     X(NUMBER, exposure, PHOTIC_AUTO, -64, 64, "Stops by which a display image is brightened; by default measured under a sky or a model's own lamps, else 0") \
-    X(INTEGER, quality, 92, 1, 100, "JPEG quality")
+    X(NUMBER, contrast, 1, 0.25, 4, "Multiplies the stops between each value and middle grey") \
+    X(NUMBER, saturation, 1, 0, 4, "0 is grey") \
+    X(NUMBER, temperature, 0, -1, 1, "White balance, from cooler to warmer") \
+    X(NUMBER, tint, 0, -1, 1, "White balance, from green to magenta") \
+    X(NUMBER, vignette, 0, 0, 1, "The share of light that the corners lose") \
+    X(NUMBER, bloom, 0, 0, 10, "Strength of the glow around highlights") \
+    X(NUMBER, bloom_threshold, 1, 0, 1e6, "Exposed brightness above which light glows") \
+    X(NUMBER, bloom_radius, 0.1, 0.001, 1, "Reach of the glow, in picture heights") \
+    X(NUMBER, upscale, 1, 1, 4, "Enlarges a display image by this factor, keeping edges sharp") \
+    X(FLAG, dither, true, "Hide banding in 8-bit images; a backdrop colour stays flat") \
+    X(INTEGER, bits, 0, 0, 32, "Bits per channel: 8 or 16 in PNG, 32 or 16 in EXR; 0 is the first of each") \
+    X(NUMBER, hdr_peak, PHOTIC_AUTO, 203, 10000, "If given, a PNG is HDR (BT.2100 PQ), with white at 203 cd/m² and highlights up to this") \
+    X(INTEGER, quality, 92, 1, 100, "JPEG and WebP quality; WebP is lossless at 100")
 
 #define PHOTIC_PLACEMENT_OPTIONS(X) \
     X(NUMBERS, position, 3, (0), -PHOTIC_FAR, PHOTIC_FAR, "Translation, applied last") \

@@ -216,7 +216,7 @@ const Command RENDER_COMMAND = {
     .groups = GROUP_BIT(ENGINE) | GROUP_BIT(RENDER) | GROUP_BIT(DISPLAY) | GROUP_BIT(MODEL) | GROUP_BIT(ENVIRONMENT) |
               GROUP_BIT(BACKDROP) | GROUP_BIT(CAMERA),
     .own_flags =
-        (const OwnFlag[]){{"output", "FILE", "A .png or .jpg picture, or linear radiance as .exr or .pfm", 'o'},
+        (const OwnFlag[]){{"output", "FILE", "A .png, .jpg or .webp picture, or radiance as .exr or .pfm", 'o'},
                           {"stats", "FILE.json", "Write times, memory and counts; - is standard output", 0},
                           {"frames", "all|N|FIRST-LAST",
                            "Render frames of the animation; their numbers replace #### in file names", 0},

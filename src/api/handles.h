@@ -22,3 +22,4 @@ struct photic_scene {
 
 /* The render's image so far, valid until it is next used. Guides are traced when first asked for. */
 photic_status picture_of(photic_render *render, bool with_guides, Picture *picture, photic_error *error);
+photic_engine *engine_of(const photic_render *render);

@@ -53,6 +53,8 @@ photic_render_stats photic_render_get_stats(const photic_render *render) {
     return render ? render_stats(&render->render) : (photic_render_stats){.samples = 0};
 }
 
+photic_engine *engine_of(const photic_render *render) { return render->scene->engine; }
+
 photic_status picture_of(photic_render *render, bool with_guides, Picture *picture, photic_error *error) {
     TRY(check_committed(render, error));
     return render_picture(&render->render, with_guides, picture, error);

@@ -2,6 +2,7 @@
 #pragma once
 #include <stdatomic.h>
 
+#include "device/image_program.h"
 #include "scene/flat/flat_scene.h"
 
 typedef struct Device {
@@ -52,4 +53,7 @@ typedef struct DeviceCalls {
     /* Brings the KernelFilm that it was created from up to date. */
     photic_status (*read_film)(DeviceFilm *film, photic_error *error);
     void (*destroy_film)(DeviceFilm *film);
+
+    /* May be NULL, except on the CPU. May run on several threads at once. */
+    photic_status (*run_image)(Device *device, const ImageProgram *program, photic_error *error);
 } DeviceCalls;

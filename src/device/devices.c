@@ -13,3 +13,9 @@ void devices_close(Devices *devices) {
 }
 
 Device *devices_preferred(const Devices *devices) { return devices->cpu; }
+
+photic_status run_image_program(Devices *devices, const ImageProgram *program, photic_error *error) {
+    Device *device = devices_preferred(devices);
+    if (!device->calls->run_image) device = devices->cpu;
+    return device->calls->run_image(device, program, error);
+}

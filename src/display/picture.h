@@ -19,4 +19,5 @@ typedef struct Picture {
     Backdrop backdrop;
     bool has_real_units;        /* lit by a sky or a model's own lamps, so exposure is measured by default */
     bool is_transparency_noisy; /* glass, fog or a shadow catcher feeds it, not just outlines */
+    bool has_variance;          /* the radiance's w holds the variance of the pixel's mean luminance */
 } Picture;

@@ -31,6 +31,11 @@ static const Signature *signature_of(const uint8_t *bytes, size_t size) {
     return NULL;
 }
 
+bool is_exr(const uint8_t *bytes, size_t size) {
+    const Signature *signature = signature_of(bytes, size);
+    return signature && signature->decode == decode_exr;
+}
+
 photic_status image_decode(Memory *memory, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
     *image = (Image){0};
     const Signature *signature = signature_of(bytes, size);

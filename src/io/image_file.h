@@ -44,6 +44,7 @@ typedef struct Layers {
     uint32_t width, height;
     const Layer *items;
     size_t count;
+    bool has_real_units; /* an EXR then says that white is 1 cd/m², and is exposed automatically when graded */
 } Layers;
 
 /* An EXR takes all layers, as channels such as normal.X. Beside a.pfm, a named layer goes to a.NAME.pfm. */

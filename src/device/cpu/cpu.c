@@ -142,9 +142,13 @@ static photic_status read_film(DeviceFilm *film, photic_error *error) {
     return PHOTIC_OK;
 }
 
+static photic_status run_image(Device *device, const ImageProgram *program, photic_error *error) {
+    return run_image_rows(((const CpuDevice *)device)->width.run_image_row, &device->host, program, error);
+}
+
 photic_status cpu_device_create(Host host, const photic_engine_options *options, Device **device, photic_error *error) {
     static const DeviceCalls CALLS = {destroy, create_scene, destroy_scene, create_film,
-                                      sample,  read_film,    destroy_film};
+                                      sample,  read_film,    destroy_film,  run_image};
     CpuDevice *cpu = allocate(host.memory, CpuDevice, 1);
     if (!cpu) return out_of_memory(error);
     cpu->base = (Device){.calls = &CALLS, .host = host, .kind = PHOTIC_DEVICE_CPU};

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "device/cpu/embree_filters.h"
+#include "device/cpu/with_width.h"
 #include "kernel/path/stages.h"
 
 /* RTCRayHit, RTCRayHit4, RTCRayHit8 or RTCRayHit16, in the kernels' types. */
@@ -18,9 +19,6 @@ typedef struct __attribute__((aligned(64))) Packet {
     vuint triangle, geometry, instance, copy;
 } Packet;
 
-#define WITH_WIDTH(name) PASTE(name, LANES)
-#define PASTE(a, b) PASTE_NOW(a, b)
-#define PASTE_NOW(a, b) a##b
 #if LANES == 1
 #define QUERY(call, valid, scene, packet, arguments) (*(valid) ? call##1(scene, (void *)(packet), arguments) : (void)0)
 #else

@@ -1,11 +1,13 @@
 /* The kernel builds that this binary holds and this processor can run. */
 #pragma once
+#include "device/cpu/image_rows.h"
 #include "device/cpu/wavefront.h"
 
 typedef struct Width {
     int lanes;
     const char *instruction_set;
     RunBatch *run_batch;
+    RunImageRow *run_image_row;
 } Width;
 
 /* 0 asks for the widest. */

@@ -8,6 +8,17 @@ typedef photic_status ImageDecoder(Memory *memory, const uint8_t *bytes, size_t 
                                    photic_error *error);
 ImageDecoder decode_exr, decode_hdr, decode_jpeg, decode_pfm, decode_png, decode_webp;
 
+/* The channels whose names end in `suffix` and a letter; with no suffix, the picture itself. */
+typedef struct ExrLayer {
+    const char *suffix, *letters;
+    Image *image; /* stays empty if the file has no such layer */
+} ExrLayer;
+
+bool is_exr(const uint8_t *bytes, size_t size);
+/* Gives the values as they are stored: premultiplied, and not mended. */
+photic_status decode_exr_layers(Memory *memory, const uint8_t *bytes, size_t size, const ExrLayer *layers, size_t count,
+                                bool *has_real_units, photic_error *error);
+
 /* PNG, JPEG and WebP write `image`. EXR writes `layers`, and PFM the first of them. */
 typedef struct ImageOutput {
     const Host *host;

@@ -1,6 +1,7 @@
 /* Reading the first part of an OpenEXR file, at its finest level, as its display window shows it. */
 #include <string.h>
 
+#include "io/file.h"
 #include "io/image/exr_stream.h"
 
 enum { MOST_PIXELS_PER_BYTE = 1 << 15 /* above what DWA makes of one flat colour */ };
@@ -57,10 +58,27 @@ static const char *find_main_red(const exr_attr_chlist_t *channels) {
     return found;
 }
 
-static photic_status choose_channels(const exr_attr_chlist_t *channels, int sources[4], photic_error *error) {
-    static const char *const NAMES[4] = {"R", "G", "B", "A"};
-    const char *red = find_main_red(channels);
-    for (int i = 0; i < 4; i++) sources[i] = find_channel(channels, red, strlen(red) - 1, NAMES[i]);
+static void find_letters(const exr_attr_chlist_t *channels, const char *first, const char *letters, int sources[4]) {
+    for (size_t i = 0; i < 4; i++)
+        sources[i] =
+            i < strlen(letters) ? find_channel(channels, first, strlen(first) - 1, (char[]){letters[i], 0}) : -1;
+}
+
+/* The shortest name wins, so albedo.R goes before diffuse_albedo.R. */
+static bool find_layer(const exr_attr_chlist_t *channels, const ExrLayer *layer, int sources[4]) {
+    char ending[32];
+    const char *found = NULL;
+    text_format(ending, sizeof ending, "%s%c", layer->suffix, layer->letters[0]);
+    for (int i = 0; i < channels->num_channels; i++) {
+        const char *name = channels->entries[i].name.str;
+        if (path_has_extension(name, ending) && (!found || strlen(name) < strlen(found))) found = name;
+    }
+    if (found) find_letters(channels, found, layer->letters, sources);
+    return found;
+}
+
+static photic_status find_picture(const exr_attr_chlist_t *channels, int sources[4], photic_error *error) {
+    find_letters(channels, find_main_red(channels), "RGBA", sources);
     if (channels->num_channels == 1) {
         sources[0] = sources[1] = sources[2] = 0;
         sources[3] = -1;
@@ -69,6 +87,10 @@ static photic_status choose_channels(const exr_attr_chlist_t *channels, int sour
         if (sources[0] < 0 || find_channel(channels, "", 0, "RY") >= 0)
             return fail(error, PHOTIC_INVALID, "it has neither R, G and B channels nor a single grey one");
     }
+    return PHOTIC_OK;
+}
+
+static photic_status check_sampling(const exr_attr_chlist_t *channels, const int sources[4], photic_error *error) {
     for (int i = 0; i < 4; i++) {
         const exr_attr_chlist_entry_t *channel = sources[i] < 0 ? NULL : &channels->entries[sources[i]];
         if (channel && (channel->x_sampling != 1 || channel->y_sampling != 1))
@@ -166,22 +188,42 @@ static photic_status read_chunks(Reader *reader, Image *image, photic_error *err
     return PHOTIC_OK;
 }
 
-static photic_status read_image(Reader *reader, Memory *memory, Image *image, photic_error *error) {
+static photic_status open_file(Reader *reader, photic_error *error) {
     ExrStream *stream = &reader->stream;
     exr_context_initializer_t setup = exr_setup(stream);
     setup.read_fn = on_read;
     setup.size_fn = on_size;
     TRY_EXR(exr_start_read(&stream->context, "image", &setup));
+    TRY(read_layout(reader, error));
+    return read_chunks(reader, NULL, error);
+}
+
+static photic_status read_layer(Reader *reader, Memory *memory, const ExrLayer *layer, photic_error *error) {
+    const ExrStream *stream = &reader->stream;
     const exr_attr_chlist_t *channels = NULL;
     TRY_EXR(exr_get_channels(stream->context, 0, &channels));
-    TRY(choose_channels(channels, reader->sources, error));
-    TRY(read_layout(reader, error));
-    TRY(read_chunks(reader, NULL, error));
-
+    if (!layer->suffix) TRY(find_picture(channels, reader->sources, error));
+    if (layer->suffix && !find_layer(channels, layer, reader->sources)) return PHOTIC_OK;
+    TRY(check_sampling(channels, reader->sources, error));
     TRY(image_create(memory, (uint32_t)box_width(&reader->display), (uint32_t)box_height(&reader->display),
-                     is_grey(reader) && reader->sources[3] < 0 ? 1 : 4, PHOTIC_FLOAT, image, error));
+                     is_grey(reader) && reader->sources[3] < 0 ? 1 : 4, PHOTIC_FLOAT, layer->image, error));
     reader->chunk = allocate(memory, float, 4 * (size_t)reader->chunk_width * (size_t)reader->chunk_height);
-    return reader->chunk ? read_chunks(reader, image, error) : out_of_memory(error);
+    photic_status status = reader->chunk ? read_chunks(reader, layer->image, error) : out_of_memory(error);
+    if (reader->pipeline.context) exr_decoding_destroy(stream->context, &reader->pipeline);
+    reader->pipeline = (exr_decode_pipeline_t){0};
+    memory_free(reader->chunk);
+    return status;
+}
+
+photic_status decode_exr_layers(Memory *memory, const uint8_t *bytes, size_t size, const ExrLayer *layers, size_t count,
+                                bool *has_real_units, photic_error *error) {
+    Reader reader = {.stream = {.failure = PHOTIC_INVALID, .bytes = bytes, .size = size}};
+    photic_status status = open_file(&reader, error);
+    for (size_t i = 0; i < count && status == PHOTIC_OK; i++) status = read_layer(&reader, memory, &layers[i], error);
+    *has_real_units = status == PHOTIC_OK &&
+                      exr_attr_get_float(reader.stream.context, 0, "whiteLuminance", &(float){0}) == EXR_ERR_SUCCESS;
+    exr_finish(&reader.stream.context);
+    return status;
 }
 
 static void straighten_alpha(Image *image) {
@@ -196,11 +238,7 @@ static void straighten_alpha(Image *image) {
 }
 
 photic_status decode_exr(Memory *memory, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
-    Reader reader = {.stream = {.failure = PHOTIC_INVALID, .bytes = bytes, .size = size}};
-    photic_status status = read_image(&reader, memory, image, error);
-    if (status == PHOTIC_OK && reader.sources[3] >= 0) straighten_alpha(image);
-    if (reader.pipeline.context) exr_decoding_destroy(reader.stream.context, &reader.pipeline);
-    exr_finish(&reader.stream.context);
-    memory_free(reader.chunk);
-    return status;
+    TRY(decode_exr_layers(memory, bytes, size, &(ExrLayer){.image = image}, 1, &(bool){false}, error));
+    if (image->channels == 4) straighten_alpha(image);
+    return PHOTIC_OK;
 }

@@ -59,6 +59,7 @@ static photic_status write_header(Writer *writer, photic_error *error) {
     TRY_EXR(exr_add_part(stream->context, NULL, EXR_STORAGE_SCANLINE, &(int){0}));
     TRY_EXR(exr_initialize_required_attr_simple(stream->context, 0, (int32_t)layers->width, (int32_t)layers->height,
                                                 EXR_COMPRESSION_ZIP));
+    if (layers->has_real_units) TRY_EXR(exr_attr_set_float(stream->context, 0, "whiteLuminance", 1));
     for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
         exr_pixel_type_t type = stored_type(writer, layer);
         for (size_t channel = 0; layer->channels[channel]; channel++) {

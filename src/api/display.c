@@ -1,0 +1,228 @@
+#include "display/display.h"
+
+#include <string.h>
+
+#include "api/handles.h"
+#include "base/options.h"
+#include "display/denoise.h"
+#include "io/file.h"
+#include "io/image_file.h"
+#include "io/saved_picture.h"
+
+struct photic_display {
+    photic_engine *engine;
+    Display display;
+};
+
+static photic_status missing(const char *name, photic_error *error) {
+    return fail(error, PHOTIC_INVALID, "%s is NULL", name);
+}
+
+static photic_status read_weights(Display *display, photic_error *error) {
+    Bytes bytes;
+    if (!display->options.denoise_weights) return PHOTIC_OK;
+    TRY(file_read(display->host->memory, display->options.denoise_weights, &bytes, error));
+    display->weights = bytes.data;
+    display->weights_size = bytes.size;
+    return bytes.size ? PHOTIC_OK
+                      : fail(error, PHOTIC_INVALID, "%s: the file is empty", display->options.denoise_weights);
+}
+
+photic_status photic_display_create(photic_engine *engine, const photic_display_options *options,
+                                    photic_display **display, photic_error *error) {
+    if (!display) return missing("display", error);
+    *display = NULL;
+    if (!engine) return missing("engine", error);
+    photic_display_options chosen = options ? *options : default_display();
+    TRY(options_check(PHOTIC_GROUP_DISPLAY, &chosen, error));
+    photic_display *made = allocate(&engine->memory, photic_display, 1);
+    if (!made) return out_of_memory(error);
+    made->engine = engine;
+    display_init(&made->display, &engine->host, &engine->devices, &chosen);
+    made->display.is_on_gpu = photic_engine_get_stats(engine).device == PHOTIC_DEVICE_CUDA;
+    photic_status status = options_copy_texts(&engine->memory, PHOTIC_GROUP_DISPLAY, &made->display.options, error);
+    if (status == PHOTIC_OK) status = read_weights(&made->display, error);
+    if (status == PHOTIC_OK)
+        *display = made;
+    else
+        photic_display_destroy(made);
+    return status;
+}
+
+void photic_display_destroy(photic_display *display) {
+    if (!display) return;
+    options_free_texts(PHOTIC_GROUP_DISPLAY, &display->display.options);
+    display_release(&display->display);
+    memory_free(display);
+}
+
+void photic_display_cancel(photic_display *display) {
+    if (display) display->display.is_cancelled = true;
+}
+
+double photic_display_get_exposure(const photic_display *display) {
+    return display && is_given(display->display.exposure) ? display->display.exposure : 0;
+}
+
+void photic_display_set_denoiser(photic_display *display, photic_denoise_callback denoiser, void *user) {
+    if (!display) return;
+    display->display.own_denoiser = denoiser;
+    display->display.own_denoiser_user = user;
+}
+
+photic_status photic_display_set_passes(photic_display *display, const photic_pass *passes, size_t count,
+                                        photic_error *error) {
+    if (!display || (count && !passes)) return missing(display ? "passes" : "display", error);
+    for (size_t i = 0; i < count; i++)
+        if (!passes[i].run) return fail(error, PHOTIC_INVALID, "run is NULL in pass %zu", i + 1);
+    photic_pass *copy = memory_copy(&display->engine->memory, passes, count, sizeof *passes);
+    if (!copy) return out_of_memory(error);
+    memory_free(display->display.passes.items);
+    display->display.passes.items = copy;
+    display->display.passes.count = count;
+    return PHOTIC_OK;
+}
+
+photic_status photic_display_get_size(const photic_display *display, uint32_t size[2], photic_error *error) {
+    if (!display || !size) return missing(display ? "size" : "display", error);
+    return display_size(&display->display, size, error);
+}
+
+static photic_status check_count(size_t count, uint32_t width, uint32_t height, photic_error *error) {
+    size_t needed = 4 * (size_t)width * height;
+    if (count == needed) return PHOTIC_OK;
+    return fail(error, PHOTIC_INVALID, "count must be %zu for %u×%u pixels, not %zu", needed, width, height, count);
+}
+
+photic_status photic_render_read(photic_render *render, float *rgba, size_t count, photic_error *error) {
+    if (!render || !rgba) return missing(render ? "rgba" : "render", error);
+    photic_engine *engine = engine_of(render);
+    Picture picture;
+    TRY(picture_of(render, false, &picture, error));
+    TRY(check_count(count, picture.width, picture.height, error));
+    bool is_aligned = (uintptr_t)rgba % _Alignof(Quad) == 0;
+    Quad *pixels = is_aligned ? (Quad *)rgba : allocate(engine->host.memory, Quad, count / 4);
+    if (!pixels) return out_of_memory(error);
+    photic_status status = picture_compose(&engine->host, &engine->devices, &picture, pixels, error);
+    if (is_aligned) return status;
+    if (status == PHOTIC_OK) memcpy(rgba, pixels, count * sizeof *rgba);
+    memory_free(pixels);
+    return status;
+}
+
+/* A cancellation is used up by the call that it stops. Release `clean` even after a failure. */
+static photic_status clean_up(Display *display, Denoiser denoiser, const Picture *noisy, CleanPicture *clean,
+                              photic_error *error) {
+    photic_status status = denoise(display, denoiser, noisy, clean, error);
+    return atomic_exchange(&display->is_cancelled, false) ? fail(error, PHOTIC_CANCELLED, "cancelled") : status;
+}
+
+photic_status photic_display_read(photic_display *display, photic_render *render, uint8_t *rgba, size_t count,
+                                  photic_error *error) {
+    if (!display || !render || !rgba) return missing(!display ? "display" : !render ? "render" : "rgba", error);
+    Denoiser denoiser = DENOISER_NONE;
+    Picture picture;
+    TRY(denoiser_choose(&display->display, false, &denoiser, error));
+    TRY(picture_of(render, denoiser != DENOISER_NONE, &picture, error));
+    uint32_t size[2] = {picture.width, picture.height};
+    TRY(display_size(&display->display, size, error));
+    TRY(check_count(count, size[0], size[1], error));
+
+    CleanPicture clean;
+    photic_status status = clean_up(&display->display, denoiser, &picture, &clean, error);
+    if (status == PHOTIC_OK)
+        status = display_develop(&display->display, &clean.picture, false,
+                                 &(Image){size[0], size[1], 4, PHOTIC_UINT8, rgba}, error);
+    clean_picture_release(&clean);
+    return status;
+}
+
+/* How a file will be made. */
+typedef struct Plan {
+    const char *path;
+    ImageFormat format;
+    uint32_t bits;
+    bool is_pq;
+    Denoiser denoiser;
+} Plan;
+
+static photic_status make_plan(photic_display *display, const char *path, Plan *plan, photic_error *error) {
+    if (!display || !path) return missing(display ? "path" : "display", error);
+    const photic_display_options *options = &display->display.options;
+    const ImageFormat *format = &plan->format;
+    plan->path = path;
+    TRY(image_format_of(path, &plan->format, error));
+    plan->is_pq = is_given(options->hdr_peak) && !format->holds_floats;
+    plan->bits = options->bits ? (uint32_t)options->bits : plan->is_pq ? 16 : format->bits;
+    if (plan->is_pq && (plan->bits != 16 || format->other_bits != 16))
+        return fail(error, PHOTIC_INVALID, "%s: hdr_peak needs a PNG of 16 bits", path);
+    if (plan->bits != format->bits && plan->bits != format->other_bits)
+        return fail(error, PHOTIC_INVALID, "%s: bits cannot be %u in a %s file", path, plan->bits, format->name);
+    TRY(file_check_replaceable(path, error));
+    return denoiser_choose(&display->display, format->holds_floats, &plan->denoiser, error);
+}
+
+photic_status photic_display_check(photic_display *display, const char *path, photic_error *error) {
+    Plan plan;
+    return make_plan(display, path, &plan, error);
+}
+
+static photic_status save_radiance(const Display *display, const Picture *picture, const Plan *plan,
+                                   photic_error *error) {
+    Image image;
+    TRY(image_create(display->host->memory, picture->width, picture->height, 4, PHOTIC_FLOAT, &image, error));
+    Layer layer = {"", picture->backdrop.is_transparent ? "RGBA" : "RGB", plan->bits == 16 ? LAYER_HALF : LAYER_FLOAT,
+                   image.pixels, 4};
+    Layers layers = {picture->width, picture->height, &layer, 1, picture->has_real_units};
+    photic_status status = picture_compose(display->host, display->devices, picture, image.pixels, error);
+    if (status == PHOTIC_OK) status = layers_save(display->host, plan->path, &layers, error);
+    memory_free(image.pixels);
+    return status;
+}
+
+static photic_status save_developed(Display *display, const Picture *picture, const Plan *plan, photic_error *error) {
+    uint32_t size[2] = {picture->width, picture->height};
+    Image image;
+    TRY(display_size(display, size, error));
+    TRY(image_create(display->host->memory, size[0], size[1], 4, plan->bits == 16 ? PHOTIC_UINT16 : PHOTIC_UINT8,
+                     &image, error));
+    ImageEncoding encoding = {(int)display->options.quality, plan->is_pq};
+    photic_status status = display_develop(display, picture, plan->is_pq, &image, error);
+    if (status == PHOTIC_OK) status = image_save(display->host, plan->path, &image, &encoding, error);
+    memory_free(image.pixels);
+    return status;
+}
+
+static photic_status save(Display *display, Picture picture, const Plan *plan, photic_error *error) {
+    float paper = plan->format.holds_floats ? 0 : 1;
+    if (picture.backdrop.is_transparent && !plan->format.has_alpha)
+        picture.backdrop = (Backdrop){.color = {paper, paper, paper}};
+    CleanPicture clean;
+    photic_status status = clean_up(display, plan->denoiser, &picture, &clean, error);
+    if (status == PHOTIC_OK)
+        status = plan->format.holds_floats ? save_radiance(display, &clean.picture, plan, error)
+                                           : save_developed(display, &clean.picture, plan, error);
+    clean_picture_release(&clean);
+    return status;
+}
+
+photic_status photic_display_save(photic_display *display, photic_render *render, const char *path,
+                                  photic_error *error) {
+    if (!render) return missing("render", error);
+    Plan plan;
+    Picture picture;
+    TRY(make_plan(display, path, &plan, error));
+    TRY(picture_of(render, plan.denoiser != DENOISER_NONE, &picture, error));
+    return save(&display->display, picture, &plan, error);
+}
+
+photic_status photic_display_grade(photic_display *display, const char *input, const char *path, photic_error *error) {
+    if (!input) return missing("input", error);
+    Plan plan;
+    SavedPicture saved;
+    TRY(make_plan(display, path, &plan, error));
+    photic_status status = saved_picture_load(&display->engine->memory, input, &saved, error);
+    if (status == PHOTIC_OK) status = save(&display->display, saved.picture, &plan, error);
+    saved_picture_release(&saved);
+    return status;
+}

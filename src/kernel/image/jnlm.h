@@ -1,0 +1,167 @@
+/* A joint non-local-means denoiser. A pixel is averaged with those whose surroundings differ from its own by no more
+ * than noise explains (Rousselle et al. 2012), and whose albedo and normal match. Passes at a growing spacing reach far
+ * at a fixed cost (Dammertz et al. 2010), and each hands on the variance that it leaves. */
+#pragma once
+#include "kernel/image/pixels.h"
+
+/* The signal's channels. Red and blue are stored less the luminance. */
+enum { JNLM_LUMINANCE, JNLM_RED, JNLM_BLUE, JNLM_VARIANCE };
+enum { JNLM_ALBEDO = 0, JNLM_NORMAL = 3 };
+
+#define JNLM_BRIGHTEST 1e17f /* its square is still a float */
+
+typedef vfloat unaligned_floats __attribute__((aligned(4)));
+
+/* One row of a plane, from the lanes' first pixel on. */
+typedef struct Runs {
+    float *start;
+    ptrdiff_t pitch;
+} Runs;
+
+KERNEL Runs runs_at(const ImageStep *step, int plane, size_t channels, int32_t left, int32_t y) {
+    size_t pitch = JNLM_PITCH(step->width);
+    Runs runs = {(float *)step->planes[plane] + nearest_row(y, step->height) * channels * pitch + JNLM_PADDING + left,
+                 (ptrdiff_t)pitch};
+    return runs;
+}
+KERNEL Runs signal_at(const ImageStep *step, int plane, int32_t left, int32_t y) {
+    return runs_at(step, plane, JNLM_SIGNAL_CHANNELS, left, y);
+}
+KERNEL Runs guides_at(const ImageStep *step, int32_t left, int32_t y) {
+    return runs_at(step, 1, JNLM_GUIDE_CHANNELS, left, y);
+}
+
+KERNEL vfloat load_run(Runs runs, int channel, int32_t shift) {
+    return *(const unaligned_floats *)(runs.start + channel * runs.pitch + shift);
+}
+KERNEL void store_run(Runs runs, int channel, vfloat value) {
+    *(unaligned_floats *)(runs.start + channel * runs.pitch) = value;
+}
+
+KERNEL vec3 load_runs(Runs runs, int first, int32_t shift) {
+    return make3(load_run(runs, first, shift), load_run(runs, first + 1, shift), load_run(runs, first + 2, shift));
+}
+
+KERNEL void store_runs(Runs runs, int first, vec3 value) {
+    store_run(runs, first, value.x);
+    store_run(runs, first + 1, value.y);
+    store_run(runs, first + 2, value.z);
+}
+
+/* Whether the columns that are `margin` either side of x are in the picture. */
+KERNEL vmask has_columns(const ImageStep *step, vint x, int32_t margin) {
+    return (x >= margin) & (x < (int32_t)step->width - margin);
+}
+
+KERNEL vec3 jnlm_divisor(const ImageStep *step, vec3 albedo) {
+    return step->jnlm.is_times_albedo ? add(albedo, grey(0.05f)) : grey(1.0f);
+}
+
+KERNEL void jnlm_split(const ImageStep *step, Pixels at) {
+    Runs signal = signal_at(step, 0, at.left, at.y), guides = guides_at(step, at.left, at.y);
+    vec3 albedo = read_optional(step, 3, at, 1), divisor = jnlm_divisor(step, albedo);
+    vquad pixel = read_pixels(step, 2, at);
+    vec3 color = min3(divide(xyz(pixel), divisor), grey(JNLM_BRIGHTEST));
+    vfloat level = luminance(color);
+    store_runs(signal, JNLM_LUMINANCE, make3(level, color.x - level, color.z - level));
+    store_run(signal, JNLM_VARIANCE, vmin(pixel.w / square(luminance(divisor)), JNLM_BRIGHTEST * JNLM_BRIGHTEST));
+    store_runs(guides, JNLM_ALBEDO, albedo);
+    store_runs(guides, JNLM_NORMAL, read_optional(step, 4, at, 0));
+}
+
+/* The noise that would explain how far a pixel is from the mean of two opposite neighbours. */
+KERNEL vfloat roughness(Runs above, Runs row, Runs below, int32_t x, int direction) {
+    int32_t shift = direction == 3 ? 1 : direction - 1;
+    vfloat pair = load_run(direction == 3 ? row : above, JNLM_LUMINANCE, x - shift) +
+                  load_run(direction == 3 ? row : below, JNLM_LUMINANCE, x + shift);
+    return square(2.0f * load_run(row, JNLM_LUMINANCE, x) - pair) * (1.0f / 6);
+}
+
+/* Along an edge only noise remains, so the smoothest of four directions measures it. The samples' own variance, which
+ * overstates the noise of stratified samples, tells a small highlight from a stray one. */
+KERNEL void jnlm_variance(const ImageStep *step, Pixels at) {
+    vfloat zero = splat(0.0f), sums[4] = {zero, zero, zero, zero}, sampled = zero, count = zero, own = splat(ENDLESS);
+    for (int32_t y = -2; y <= 2; y++) {
+        Runs above = signal_at(step, 1, at.left, at.y + y - 1), row = signal_at(step, 1, at.left, at.y + y);
+        Runs below = signal_at(step, 1, at.left, at.y + y + 1);
+        for (int32_t x = -2; x <= 2; x++) {
+            vmask counts = has_columns(step, at.x + x, 1);
+            _Pragma("GCC unroll 4") for (int direction = 0; direction < 4; direction++) {
+                vfloat noise = choose(counts, roughness(above, row, below, x, direction), 0.0f);
+                sums[direction] += noise;
+                if (x == 0 && y == 0) own = vmin(own, noise);
+            }
+            sampled += choose(counts, load_run(row, JNLM_VARIANCE, x), 0.0f);
+            count += choose(counts, 1.0f, 0.0f);
+        }
+    }
+    Runs in = signal_at(step, 1, at.left, at.y), out = signal_at(step, 0, at.left, at.y);
+    vfloat variance = 1.5f * vmax(safe_ratio(vmin(vmin(sums[0], sums[1]), vmin(sums[2], sums[3])), count), own);
+    if (step->jnlm.has_variance)
+        variance = vmin(variance, vmax(safe_ratio(sampled, count), load_run(in, JNLM_VARIANCE, 0)));
+    store_runs(out, JNLM_LUMINANCE, load_runs(in, JNLM_LUMINANCE, 0));
+    store_run(out, JNLM_VARIANCE, variance);
+}
+
+/* What a pixel is compared by: itself, the luminance of its four neighbours, and its guides. */
+typedef struct Patch {
+    vec3 color, albedo, normal;
+    vfloat variance, left, right, up, down;
+} Patch;
+
+KERNEL Patch read_patch(const ImageStep *step, Pixels at, int32_t x, int32_t y) {
+    Runs row = signal_at(step, 2, at.left, at.y + y), guides = guides_at(step, at.left, at.y + y);
+    Patch patch = {load_runs(row, JNLM_LUMINANCE, x),
+                   load_runs(guides, JNLM_ALBEDO, x),
+                   load_runs(guides, JNLM_NORMAL, x),
+                   load_run(row, JNLM_VARIANCE, x),
+                   load_run(row, JNLM_LUMINANCE, x - 1),
+                   load_run(row, JNLM_LUMINANCE, x + 1),
+                   load_run(signal_at(step, 2, at.left, at.y + y - 1), JNLM_LUMINANCE, x),
+                   load_run(signal_at(step, 2, at.left, at.y + y + 1), JNLM_LUMINANCE, x)};
+    return patch;
+}
+
+/* The same both ways, so that light is moved about and not lost. */
+KERNEL vfloat patch_distance(const Patch *a, const Patch *b, vmask has_sides) {
+    vec3 color = sub(a->color, b->color), albedo = sub(a->albedo, b->albedo), normal = sub(a->normal, b->normal);
+    vfloat around = square(a->up - b->up) + square(a->down - b->down) +
+                    choose(has_sides, square(a->left - b->left) + square(a->right - b->right), 0.0f);
+    vfloat difference = 0.4f * square(color.x) + 0.15f * around + 0.1f * (square(color.y) + square(color.z));
+    vfloat in_noise = difference / (a->variance + b->variance + TINY);
+    return 0.5f * vmax(in_noise - 1.0f, 0.0f) + 10.0f * dot(albedo, albedo) + 20.0f * dot(normal, normal);
+}
+
+/* Close to exp(-distance), and 0 from 8 on. */
+KERNEL vfloat falloff(vfloat distance) { return square(square(square(vmax(1.0f - 0.125f * distance, 0.0f)))); }
+
+KERNEL void jnlm_filter(const ImageStep *step, Pixels at) {
+    int32_t spacing = step->jnlm.spacing;
+    Patch own = read_patch(step, at, 0, 0);
+    vec3 sum = grey(0.0f);
+    vfloat variance = splat(0.0f), total = variance;
+    for (int32_t y = -2; y <= 2; y++) {
+        if ((uint32_t)(at.y + y * spacing) >= step->height) continue;
+        for (int32_t x = -2; x <= 2; x++) {
+            Patch other = read_patch(step, at, x * spacing, y * spacing);
+            vmask has_sides = has_columns(step, at.x, 1) & has_columns(step, at.x + x * spacing, 1);
+            vfloat distance = patch_distance(&own, &other, has_sides) + 0.2f * (float)(x * x + y * y);
+            vfloat weight = choose(has_columns(step, at.x + x * spacing, 0), falloff(distance), 0.0f);
+            sum = add_scaled(sum, other.color, weight);
+            variance += square(weight) * other.variance;
+            total += weight;
+        }
+    }
+    Runs out = signal_at(step, 0, at.left, at.y);
+    vfloat share = 1.0f / vmax(total, 1.0f);
+    store_runs(out, JNLM_LUMINANCE, scale(sum, share));
+    store_run(out, JNLM_VARIANCE, 1.5f * variance * square(share));
+}
+
+KERNEL void jnlm_join(const ImageStep *step, Pixels at) {
+    vec3 signal = load_runs(signal_at(step, 2, at.left, at.y), JNLM_LUMINANCE, 0);
+    vfloat green = luminance(make3(signal.y, 0.0f, signal.z)) / -luminance(make3(0.0f, 1.0f, 0.0f));
+    vec3 color = positive3(add(grey(signal.x), make3(signal.y, green, signal.z)));
+    vec3 albedo = load_runs(guides_at(step, at.left, at.y), JNLM_ALBEDO, 0);
+    write_pixels(step, at, with_w(mul(color, jnlm_divisor(step, albedo)), 0.0f));
+}

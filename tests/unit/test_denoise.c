@@ -1,0 +1,186 @@
+#include "canvas.h"
+
+#include "display/denoise.h"
+
+static Display display;
+static CleanPicture clean;
+static Quad truth[COUNT];
+
+#ifdef PHOTIC_HAS_OIDN
+static const photic_denoiser BUILT_IN[] = {PHOTIC_DENOISE_JNLM, PHOTIC_DENOISE_OIDN};
+#else
+static const photic_denoiser BUILT_IN[] = {PHOTIC_DENOISE_JNLM};
+#endif
+#define EACH_DENOISER                                     \
+    const photic_denoiser *wish = BUILT_IN;               \
+    wish < BUILT_IN + sizeof BUILT_IN / sizeof *BUILT_IN; \
+    wish++
+
+static void start(photic_denoiser wish) {
+    options.denoise = wish;
+    display_init(&display, &engine->host, &engine->devices, &options);
+}
+
+static photic_status run(void) {
+    Denoiser denoiser = DENOISER_NONE;
+    clean = (CleanPicture){0};
+    TRY(denoiser_choose(&display, false, &denoiser, &error));
+    return denoise(&display, denoiser, &picture, &clean, &error);
+}
+
+static void finish(void) {
+    clean_picture_release(&clean);
+    clean = (CleanPicture){0};
+    display_release(&display);
+}
+
+/* The mean of 4 shadow rays, each of which finds the light with this chance. */
+static float estimate(float chance, uint32_t *seed) {
+    float sum = 0;
+    for (int i = 0; i < 4; i++) sum += next_random(seed) < chance;
+    return sum / 4;
+}
+
+/* A chequered floor in a soft shadow. */
+static void paint_floor(float brightness) {
+    uint32_t seed = 1;
+    for (int i = 0; i < COUNT; i++) {
+        float light = 0.2f + 0.6f * (float)(i % WIDTH) / WIDTH,
+              color = (i % WIDTH / 5 + i / WIDTH / 5) % 2 ? 0.8f : 0.2f;
+        albedo[i] = grey(color);
+        truth[i] = grey(brightness * color * light);
+        radiance[i] = grey(brightness * color * estimate(light, &seed));
+    }
+}
+
+static double squared_error(const Quad *plane) {
+    double sum = 0;
+    for (int i = 0; i < COUNT; i++) sum += pow(plane[i].y - truth[i].y, 2);
+    return sum;
+}
+
+static double total(const Quad *plane) {
+    double sum = 0;
+    for (int i = 0; i < COUNT; i++) sum += plane[i].x + plane[i].y + plane[i].z;
+    return sum;
+}
+
+static void noise_goes_and_light_and_texture_stay(void **state) {
+    (void)state;
+    picture.transparency = NULL;
+    for (EACH_DENOISER)
+        for (options.denoise_quality = 0; options.denoise_quality <= PHOTIC_QUALITY_FAST; options.denoise_quality++) {
+            paint_floor(powf(1e4f, (float)options.denoise_quality - 1));
+            start(*wish);
+            assert_int_equal(run(), PHOTIC_OK);
+            assert_true(squared_error(clean.radiance) < squared_error(radiance) / 16);
+            assert_float_equal(total(clean.radiance) / total(radiance), 1, 0.02);
+            finish();
+        }
+}
+
+static void jnlm_leaves_a_converged_picture_alone(void **state) {
+    (void)state;
+    for (int i = 0; i < COUNT; i++)
+        radiance[i] = truth[i] = (Quad){0.1f, i % WIDTH > i / WIDTH ? 0.7f : 0.1f, 0.3f, 1e-8f};
+    radiance[MIDDLE].y = truth[MIDDLE].y = 50;
+    picture.has_variance = true;
+    start(PHOTIC_DENOISE_JNLM);
+    assert_int_equal(run(), PHOTIC_OK);
+    assert_true(squared_error(clean.radiance) < 1e-6);
+    finish();
+}
+
+static void a_noisy_shadow_is_smoothed_and_exact_pixels_stay(void **state) {
+    (void)state;
+    uint32_t seed = 3;
+    for (int i = 0; i < COUNT; i++) { /* an object, its shadow on a catcher, and the bare backdrop */
+        int x = i % WIDTH;
+        truth[i] = grey(x < 15 ? 0 : x < 50 ? 0.3f + 0.02f * (float)(x - 15) : 1);
+        transparency[i] = grey(estimate(truth[i].x, &seed));
+        radiance[i] = grey(x < 15 ? estimate(0.5f, &seed) : 0);
+        albedo[i] = grey(x < 15 ? 0.8f : 0);
+    }
+    picture.is_transparency_noisy = true;
+    for (EACH_DENOISER) {
+        start(*wish);
+        assert_int_equal(run(), PHOTIC_OK);
+        assert_true(squared_error(clean.transparency) < squared_error(transparency) / 8);
+        for (int i = 0; i < COUNT; i++) {
+            if (i % WIDTH < 15 || i % WIDTH >= 50)
+                assert_memory_equal(&clean.transparency[i], &truth[i], 3 * sizeof(float));
+            if (i % WIDTH >= 50) assert_true(clean.radiance[i].x + clean.radiance[i].y + clean.radiance[i].z == 0);
+        }
+        finish();
+    }
+}
+
+static void a_small_object_is_denoised_where_it_is(void **state) {
+    (void)state;
+    paint_floor(1);
+    for (int i = 0; i < COUNT; i++) {
+        if (i % WIDTH >= 40 && i / WIDTH >= 20) continue;
+        radiance[i] = truth[i] = albedo[i] = normal[i] = grey(0);
+        transparency[i] = grey(1);
+    }
+    for (EACH_DENOISER) {
+        start(*wish);
+        assert_int_equal(run(), PHOTIC_OK);
+        assert_true(squared_error(clean.radiance) < squared_error(radiance) / 8);
+        assert_ptr_equal(clean.picture.transparency, transparency);
+        finish();
+    }
+}
+
+static void tiny_pictures_and_missing_guides_do_no_harm(void **state) {
+    (void)state;
+    fill(radiance, grey(0.5f));
+    for (EACH_DENOISER)
+        for (uint32_t i = 0; i < 4; i++) {
+            picture = (Picture){1 + i % 2 * 16, 1 + i / 2 * 2, radiance, .normal = i ? NULL : normal};
+            start(*wish);
+            assert_int_equal(run(), PHOTIC_OK);
+            assert_float_equal(clean.radiance[0].y, 0.5f, 0.1f);
+            finish();
+        }
+}
+
+static void denoising_can_be_cancelled(void **state) {
+    (void)state;
+    paint_floor(1);
+    for (EACH_DENOISER) {
+        start(*wish);
+        display.is_cancelled = true;
+        assert_int_equal(run(), PHOTIC_CANCELLED);
+        finish();
+    }
+}
+
+static void without_oidn_auto_goes_on_and_oidn_is_unavailable(void **state) {
+    (void)state;
+    start(PHOTIC_DENOISE_OIDN);
+    display.oidn_library = "./absent.so";
+    assert_int_equal(run(), PHOTIC_UNAVAILABLE);
+    int notices_due = !display.is_oidn_missing;
+    display.options.denoise = PHOTIC_DENOISE_AUTO;
+    for (int i = 0; i < 2; i++) {
+        Denoiser denoiser = DENOISER_NONE;
+        assert_int_equal(denoiser_choose(&display, false, &denoiser, &error), PHOTIC_OK);
+        assert_int_equal(denoiser, DENOISER_JNLM);
+    }
+    assert_int_equal(notice_count, notices_due);
+    finish();
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        canvas_test(noise_goes_and_light_and_texture_stay),
+        canvas_test(jnlm_leaves_a_converged_picture_alone),
+        canvas_test(a_noisy_shadow_is_smoothed_and_exact_pixels_stay),
+        canvas_test(a_small_object_is_denoised_where_it_is),
+        canvas_test(tiny_pictures_and_missing_guides_do_no_harm),
+        canvas_test(denoising_can_be_cancelled),
+        canvas_test(without_oidn_auto_goes_on_and_oidn_is_unavailable),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
