@@ -4,7 +4,7 @@ option(PHOTIC_ASSIMP "Read OBJ, PLY, STL and FBX files" ON)
 
 find_package(meshoptimizer REQUIRED)
 find_package(ZLIB REQUIRED)
-target_link_libraries(photic_internals PRIVATE meshoptimizer::meshoptimizer ZLIB::ZLIB)
+target_link_libraries(photic_internals PUBLIC meshoptimizer::meshoptimizer ZLIB::ZLIB)
 
 if(PHOTIC_DRACO)
     enable_language(CXX)

@@ -33,7 +33,10 @@ static photic_status read_mesh_format(const ModelLoad *load, ModelFormat format,
 #endif
 }
 
-static photic_status read_model(ModelLoad *load, ModelFormat format, photic_error *error) {
+static photic_status run_reader(ModelLoad *load, photic_error *error) {
+    ModelFormat format = FORMAT_GLTF;
+    if (!find_format(load->options->file, &format))
+        return fail(error, PHOTIC_INVALID, "a model's name must end in .glb, .gltf, .obj, .ply, .stl, .3mf or .fbx");
     if (!load->file.size) return fail(error, PHOTIC_INVALID, "the file is empty");
     if (format == FORMAT_GLTF) return gltf_load(load, error);
     size_t objects = load->scene->objects.count;
@@ -42,15 +45,17 @@ static photic_status read_model(ModelLoad *load, ModelFormat format, photic_erro
     return fail(error, PHOTIC_INVALID, "it has no triangles, and points and lines are not rendered");
 }
 
-photic_status model_load(Scene *scene, const photic_model_options *options, ModelNodes *nodes, photic_error *error) {
-    if (!options->file) return fail(error, PHOTIC_INVALID, "a model needs a file");
-    ModelFormat format = FORMAT_GLTF;
-    if (!find_format(options->file, &format))
-        return fail(error, PHOTIC_INVALID, "%s: a model's name must end in .glb, .gltf, .obj, .ply, .stl, .3mf or .fbx",
-                    options->file);
-    ModelLoad load = {.scene = scene, .options = options, .nodes = nodes};
-    TRY(file_read(scene->host.memory, options->file, &load.file, error));
-    photic_status status = read_model(&load, format, error);
+photic_status model_read(Scene *scene, const photic_model_options *options, Bytes content, ModelNodes *nodes,
+                         photic_error *error) {
+    ModelLoad load = {scene, options, nodes, content};
+    photic_status status = run_reader(&load, error);
     memory_free(load.file.data);
     return error_locate(error, status, "%s", options->file);
+}
+
+photic_status model_load(Scene *scene, const photic_model_options *options, ModelNodes *nodes, photic_error *error) {
+    if (!options->file) return fail(error, PHOTIC_INVALID, "a model needs a file");
+    Bytes content;
+    TRY(file_read(scene->host.memory, options->file, &content, error));
+    return model_read(scene, options, content, nodes, error);
 }

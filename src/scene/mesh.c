@@ -36,26 +36,23 @@ static void store_vertices(Mesh *mesh, const float *positions, const float *norm
     }
 }
 
-/* Moves unusable vertices onto a usable one, after collapsing the triangles that they belong to. */
+/* Collapses the triangles of unusable vertices, and moves those onto a corner that stays, so the bounds do not grow. */
 static size_t leave_out_unusable(Mesh *mesh) {
-    size_t usable = 0, last_usable = 0, left_out = 0;
-    for (size_t i = 0; i < mesh->vertex_count; i++) {
-        if (!is_usable(mesh->vertices[i].position)) continue;
-        usable++;
-        last_usable = i;
-    }
-    if (usable == mesh->vertex_count) return 0;
+    size_t first = 0, left_out = 0;
+    while (first < mesh->vertex_count && is_usable(mesh->vertices[first].position)) first++;
+    if (first == mesh->vertex_count) return 0;
+    Vertex stand_in = {{0, 0, 0}, FLAT_NORMAL};
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         uint32_t *corners = mesh->triangles[i].corners;
-        for (int corner = 0; corner < 3; corner++) {
-            if (is_usable(mesh->vertices[corners[corner]].position)) continue;
-            corners[0] = corners[1] = corners[2] = corners[corner];
-            left_out++;
-            break;
-        }
+        bool stays = true;
+        for (int corner = 0; corner < 3; corner++) stays &= is_usable(mesh->vertices[corners[corner]].position);
+        if (stays)
+            stand_in = mesh->vertices[corners[0]];
+        else
+            corners[0] = corners[1] = corners[2] = (uint32_t)first;
+        left_out += !stays;
     }
-    Vertex stand_in = usable ? mesh->vertices[last_usable] : (Vertex){{0, 0, 0}, FLAT_NORMAL};
-    for (size_t i = 0; i < mesh->vertex_count; i++)
+    for (size_t i = first; i < mesh->vertex_count; i++)
         if (!is_usable(mesh->vertices[i].position)) mesh->vertices[i] = stand_in;
     return left_out;
 }

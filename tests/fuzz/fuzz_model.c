@@ -1,0 +1,35 @@
+/* The model parsers that are Photic's own: glTF and GLB, 3MF archives, 3MF's XML alone, and the check of PLY files. The
+ * first byte tells which, so any such file is a seed. Start it in an empty folder. */
+#include <stdlib.h>
+
+#include "model_checks.h"
+
+#ifdef PHOTIC_ASSIMP_LIBRARY
+#include "io/assimp/import.h"
+#endif
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (!size) return 0;
+    Memory memory = {0};
+    photic_error error;
+    Bytes content =
+        data[0] == '<' ? package_3mf(&memory, data, size) : (Bytes){allocate(&memory, uint8_t, size + 1), size};
+    if (data[0] != '<') memcpy(content.data, data, size);
+#ifdef PHOTIC_ASSIMP_LIBRARY
+    if (data[0] == 'p') ply_check_size(content, &error);
+#endif
+    Scene scene;
+    scene_init(&scene, (Host){.memory = &memory, .threads = 1}, 1);
+    photic_model_options options = default_model();
+    options.file = content.data[0] == 'P' ? "fuzz.3mf" : "fuzz.glb";
+    options.shutter = 0.5;
+    ModelNodes nodes = {0};
+    photic_status status = model_read(&scene, &options, content, &nodes, &error);
+    if (status == PHOTIC_OK && scene.players.count)
+        status = scene.players.items->move_to(scene.players.items->state, 0.7, &error);
+    if (status == PHOTIC_OK && !scene_is_sound(&scene)) abort();
+    model_nodes_free(&nodes);
+    scene_free(&scene);
+    if (memory.bytes || status == PHOTIC_OUT_OF_MEMORY) abort();
+    return 0;
+}
