@@ -53,6 +53,8 @@ target_link_libraries(photic_internals PUBLIC embree jansson::jansson libjpeg-tu
                                               PNG::PNG ${WEBP_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 target_link_libraries(photic_internals PRIVATE EXPAT::EXPAT)
+# Embree may need a later libstdc++ than the compiler's, and then has it beside itself.
+target_link_directories(photic_internals PUBLIC $<TARGET_FILE_DIR:embree>)
 
 include(cmake/models.cmake)
 
@@ -77,6 +79,9 @@ endif()
 file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
 add_executable(photic ${cli_sources})
 target_link_libraries(photic PRIVATE photic_library jansson::jansson m)
+
+add_executable(embed examples/embed.c)
+target_link_libraries(embed PRIVATE photic_library)
 include(src/io/vdb/reader.cmake)
 
 if(PHOTIC_TESTS)

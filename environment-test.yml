@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - cmocka >=1.1
+  - jsonschema >=4.18
   - mypy >=1.10
   - numpy >=2
   - pillow >=10
