@@ -31,8 +31,7 @@ static bool meets_box(HostRay ray, Box box) {
 static bool hides_its_back(const Scene *scene, uint32_t material) {
     if (material == NONE) return false;
     const photic_material_options *options = &scene->materials.items[material].options;
-    return options->visible_sides == PHOTIC_VISIBLE_FRONT &&
-           (options->geometry_thin_walled || options->transmission_weight + options->subsurface_weight == 0);
+    return options->visible_sides == PHOTIC_VISIBLE_FRONT && !material_is_solid(options);
 }
 
 /* Möller and Trumbore (1997), with edges that overlap a little so that no ray slips between two triangles. */

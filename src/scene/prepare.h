@@ -5,6 +5,7 @@
 /* What is traced in place of an object. Its material slots are the object's. */
 typedef struct Prepared {
     ARRAY(Mesh) derived;
+    ARRAY(Mesh) owned; /* the first derived meshes borrow from the scene's; these hold the arrays that are their own */
     /* For each object: an index into the scene's meshes and then on into `derived`, or NONE to leave it out. */
     uint32_t *object_meshes;
 } Prepared;

@@ -138,3 +138,8 @@ photic_status scene_set_backdrop(Scene *scene, const photic_backdrop_options *op
 
 /* The image that an id names, or NULL for none. */
 const Image *scene_image(const Scene *scene, photic_image_id id);
+
+/* Whether light that passes its surface is inside something. */
+static inline bool material_is_solid(const photic_material_options *material) {
+    return material->transmission_weight > 0 && !material->geometry_thin_walled;
+}

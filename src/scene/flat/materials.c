@@ -38,7 +38,7 @@ static bool has_color(const double color[3]) { return color[0] > 0 || color[1] >
 
 static uint32_t material_flags(const photic_material_options *m) {
     bool is_gltf = m->conventions == PHOTIC_CONVENTIONS_GLTF, transmits = m->transmission_weight > 0;
-    bool is_solid = transmits && !m->geometry_thin_walled, has_coat = m->coat_weight > 0;
+    bool is_solid = material_is_solid(m), has_coat = m->coat_weight > 0;
     const struct {
         uint32_t flag;
         bool is_set;
