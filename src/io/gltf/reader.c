@@ -70,7 +70,8 @@ void *reader_allocate(Reader *reader, size_t count, size_t size) {
 bool reader_spend(Reader *reader, const json_t *owner, size_t count, size_t size) {
     Gltf *gltf = reader->gltf;
     size_t bytes = 0, limit = GLTF_FREE_EXPANSION + GLTF_MAX_EXPANSION * gltf->input_bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > limit || (gltf->spent_bytes += bytes) > limit)
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > limit ||
+        atomic_fetch_add(&gltf->spent_bytes, bytes) + bytes > limit)
         refuse(reader, owner, NULL, "the geometry expands past the limit of %d MiB plus %d times the model's size",
                GLTF_FREE_EXPANSION >> 20, GLTF_MAX_EXPANSION);
     return is_ok(reader);
