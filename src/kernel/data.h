@@ -1,5 +1,6 @@
 /* Everything that the kernels read and write. The host fills it, and a device copies it as it is. */
 #pragma once
+#include "kernel/fog_data.h"
 #include "kernel/geometry_data.h"
 #include "kernel/light_data.h"
 #include "kernel/material_data.h"
@@ -24,6 +25,7 @@ typedef struct KernelScene {
     uint32_t light_node_count, distant_light_count;
     uint32_t has_lamp_area; /* rays can meet some lamp of the tree */
     KernelEnvironment environment;
+    KernelFog fog;
 } KernelScene;
 
 enum { PROJECTION_PERSPECTIVE, PROJECTION_ORTHOGRAPHIC, PROJECTION_EQUIRECTANGULAR };
@@ -109,7 +111,7 @@ typedef struct ShadowRay {
 typedef struct PathRecord {
     PathState state;
     Quad bevel; /* the sum of the probed normals; w: probes left */
-    Quad unused;
+    Quad fog; /* a FogEvent */
     ShadowRay shadow;
 } PathRecord;
 

@@ -17,6 +17,11 @@ typedef enum Dimension {
     DIMENSION_BEVEL,
     DIMENSION_OPACITY,
     DIMENSION_SHADOW_OPACITY,
+    DIMENSION_FOG, /* the optical depth of the collision, and which volume is lit */
+    DIMENSION_FOG_POINT,
+    DIMENSION_FOG_LIGHT,
+    DIMENSION_FOG_VEIL, /* the transmittance up to the lit point */
+    DIMENSION_FOG_SHADOW,
     DIMENSION_COUNT
 } Dimension;
 

@@ -106,9 +106,9 @@ KERNEL_CALL void load_corner_uvs(vmask mask, const Face *face, vquad corners[3])
     vmask has_second = mask & has_bits(face->instance_flags, INSTANCE_HAS_SECOND_UV);
     for (int i = 0; i < 3; i++) {
         vaddress first = follow(mask, face->mesh, KernelMesh, uvs[0], face->corners[i] * 2u);
-        corners[i] = load_pair(first);
+        corners[i] = load_pair(first, 0);
         if (!any_lane(has_second)) continue;
-        vquad second = load_pair(follow(has_second, face->mesh, KernelMesh, uvs[1], face->corners[i] * 2u));
+        vquad second = load_pair(follow(has_second, face->mesh, KernelMesh, uvs[1], face->corners[i] * 2u), 0);
         corners[i].z = second.x;
         corners[i].w = second.y;
     }

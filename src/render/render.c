@@ -118,7 +118,7 @@ photic_status render_picture(Render *render, bool with_guides, Picture *picture,
                   .backdrop = {flat->is_backdrop_transparent, {color[0], color[1], color[2]}, flat->backdrop_image},
                   .has_real_units = flat->has_real_units,
                   .has_variance = render_stats(render).samples >= 2,
-                  .is_transparency_noisy = flat->kernel.has_catchers || render->scene->volumes.count ||
+                  .is_transparency_noisy = flat->kernel.has_catchers || flat->kernel.fog.node_count ||
                                            flat->kernel.material_flags & (MATERIAL_TRANSMISSION | MATERIAL_HOLES)};
     return PHOTIC_OK;
 }

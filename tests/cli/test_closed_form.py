@@ -4,7 +4,7 @@ import pytest
 
 from cases import GROUPS
 
-SUPPORTED_GROUPS = ["core"]
+SUPPORTED_GROUPS = ["core", "fog"]
 
 # Each traces millions of rays.
 SLOW = {

@@ -81,6 +81,34 @@ static void trace_shadows(Wavefront *wave) {
     wave->tally.rays += wave->shadows.count;
 }
 
+/* Takes the paths that collide out of the rays' queue. */
+static void track_through_fog(Wavefront *wave) {
+    uint32_t count = wave->rays.count;
+    Queue *lit = &wave->sorted;
+    wave->rays.count = lit->count = wave->collided.count = wave->shadows.count = 0;
+    FOR_EACH_VECTOR (first, count) {
+        vuint slots = slots_at(&wave->rays, first);
+        vmask mask = lanes_below(first, count);
+        FogOutcome outcome = track_fog(&wave->kernel, mask, slots);
+        enqueue(&wave->rays, except(mask, outcome.collides), slots);
+        enqueue(&wave->collided, outcome.collides, slots);
+        enqueue(lit, outcome.is_lit, slots);
+    }
+    FOR_EACH_VECTOR (first, lit->count) {
+        vuint slots = slots_at(lit, first);
+        enqueue(&wave->shadows, sample_fog_light(&wave->kernel, lanes_below(first, lit->count), slots), slots);
+    }
+    trace_shadows(wave);
+}
+
+static void scatter_collided(Wavefront *wave) {
+    FOR_EACH_VECTOR (first, wave->collided.count) {
+        vuint slots = slots_at(&wave->collided, first);
+        enqueue(&wave->rays, scatter_in_fog(&wave->kernel, lanes_below(first, wave->collided.count), slots), slots);
+    }
+    wave->collided.count = 0;
+}
+
 static void accumulate(Wavefront *wave) {
     uint32_t count = wave->kernel.batch.pixel_count;
     FOR_EACH_VECTOR (first, count) {
@@ -93,9 +121,11 @@ void WITH_WIDTH(run_batch_)(Wavefront *wave) {
     start_paths(wave);
     for (bool from_camera = true; wave->rays.count; from_camera = false) {
         trace(wave, from_camera);
+        if (has_fog(&wave->kernel.scene)) track_through_fog(wave);
         sort_by_key(wave);
         advance(wave);
         trace_shadows(wave);
+        scatter_collided(wave);
     }
     accumulate(wave);
 }

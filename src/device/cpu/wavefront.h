@@ -17,7 +17,7 @@ typedef struct Wavefront {
     Kernel kernel;
     RTCScene embree;
     Tally tally;
-    Queue rays, sorted, shadows;
+    Queue rays, sorted, shadows, collided;
     uint32_t keys[QUEUE_LENGTH];
 } Wavefront;
 

@@ -74,8 +74,8 @@ KERNEL vfloat load_float(vaddress record, size_t offset) {
     return record.pointer ? *(const float *)(record.pointer + offset) : 0.0f;
 }
 
-KERNEL vquad load_pair(vaddress record) {
-    vquad pair = {load_float(record, 0), load_float(record, sizeof(float)), 0, 0};
+KERNEL vquad load_pair(vaddress record, size_t offset) {
+    vquad pair = {load_float(record, offset), load_float(record, offset + sizeof(float)), 0, 0};
     return pair;
 }
 

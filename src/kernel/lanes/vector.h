@@ -108,8 +108,8 @@ KERNEL void store_quad(vaddress target, size_t offset, vquad value) {
 }
 
 /* These read a whole row; every allocation has room for that past its end. */
-KERNEL vquad load_pair(vaddress record) {
-    vquad row = load_quad(record, 0);
+KERNEL vquad load_pair(vaddress record, size_t offset) {
+    vquad row = load_quad(record, offset);
     row.z = row.w = splat(0.0f);
     return row;
 }

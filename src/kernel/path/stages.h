@@ -5,10 +5,11 @@
  *     accumulate_pixel
  *
  * Tracing a ray reads `origin`, `direction` and ray_mask, writes `hit`, and writes the distance of a hit over the
- * reach. A ray of negative reach is left alone. Sorting changes no result. */
+ * reach. A ray of negative reach is left alone. Sorting changes no result. A scene with fog has the stages of
+ * medium/fog.h after tracing. */
 #pragma once
 #include "kernel/camera.h"
-#include "kernel/medium/phase.h"
+#include "kernel/medium/fog.h"
 #include "kernel/path/shade.h"
 
 /* No path takes more steps; roulette has ended all but one in a thousand of the longest walks well before. */
@@ -129,6 +130,7 @@ KERNEL void deliver_light(const Kernel *kernel, vmask mask, vuint slot, vfloat t
     vuint plane = splat_uint((uint32_t)PLANE_RADIANCE);
     if (kernel->scene.has_catchers)
         plane = bits_of(quad_field(record, PathRecord, shadow.identity).w) & (uint32_t)PATH_PLANE;
+    if (has_fog(&kernel->scene)) transmittance *= shadow_transmittance(kernel, mask, slot);
     add_to_plane(kernel, mask, slot, plane, scale(xyz(quad_field(record, PathRecord, shadow.light)), transmittance));
 }
 

@@ -70,6 +70,7 @@ static photic_status flatten_parts(Flattener *flattener, size_t texture_budget) 
     TRY(flatten_geometry(flattener));
     TRY(flatten_lamps(flattener, &lamps, &lamp_count));
     TRY(flatten_environment(flattener));
+    TRY(flatten_volumes(flattener));
     TRY(publish_textures(flattener));
     return flatten_emitters(flattener, lamps, lamp_count);
 }

@@ -21,6 +21,7 @@ photic_status flatten_materials(Flattener *flattener, size_t texture_budget);
 photic_status flatten_geometry(Flattener *flattener);
 photic_status flatten_lamps(Flattener *flattener, Lamp **lamps, uint32_t *lamp_count);
 photic_status flatten_environment(Flattener *flattener);
+photic_status flatten_volumes(Flattener *flattener);
 photic_status flatten_emitters(Flattener *flattener, const Lamp *lamps, uint32_t lamp_count);
 
 /* Makes the flat scene the owner of a block, which is freed at once if that fails. Passes on a NULL as a failure. */

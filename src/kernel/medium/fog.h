@@ -1,0 +1,149 @@
+/* The stages of a scene with fog, which come between tracing a ray and advance_path:
+ *
+ *     track_fog, sample_fog_light, trace those shadow rays, deliver_light
+ *     scatter_in_fog in place of advance_path for the paths that collided
+ *
+ * A device may queue paths between them, or call cross_fog for all three. */
+#pragma once
+#include "kernel/medium/fog_light.h"
+#include "kernel/path/shade.h"
+
+KERNEL bool has_fog(const KernelScene *scene) { return scene->fog.node_count > 0; }
+
+/* Fog is among the things whose shadows a catcher takes, so its bare pass has none. */
+KERNEL vmask sees_fog(vuint flags) { return (flags & (uint32_t)PATH_PLANE) != (uint32_t)PLANE_CATCHER_BARE; }
+
+/* `offset` is that of the path's ray or of its shadow ray. */
+KERNEL Segment load_segment(vaddress record, size_t offset) {
+    vquad origin = load_quad(record, offset + offsetof(ShadowRay, origin));
+    Segment ray = {xyz(origin), xyz(load_quad(record, offset + offsetof(ShadowRay, direction))), origin.w};
+    return ray;
+}
+
+KERNEL Sampler sampler_of(const Kernel *kernel, vquad identity) {
+    return sampler_for(&kernel->view.sampler, bits_of(identity.x), bits_of(identity.y), bits_of(identity.z));
+}
+
+/* Picks the volume that takes the light sample, in one pass. */
+typedef struct LitChoice {
+    vuint volume;
+    vfloat weight, total, u;
+} LitChoice;
+
+KERNEL void offer_volume(LitChoice *choice, vmask mask, vuint volume, vfloat weight) {
+    mask &= weight > 0.0f;
+    choice->total += choose(mask, weight, 0.0f);
+    vfloat u = choice->u;
+    vmask is_taken = mask & pick_first(&u, weight / choice->total);
+    choice->u = choose(mask, u, choice->u);
+    choice->volume = choose_uint(is_taken, volume, choice->volume);
+    choice->weight = choose(is_taken, weight, choice->weight);
+}
+
+KERNEL_CALL FogEvent find_collision(const KernelScene *scene, vmask mask, const Segment *ray, Sampler sampler) {
+    /* A grid that the path gets through can still show a lamp's glow. */
+    const float passed_grid = scene->light_node_count ? 0.25f : 0.0f;
+    vec3 u = sample_3d(sampler, DIMENSION_FOG);
+    FogEvent event = {ray->length, splat_uint(NONE), splat_uint(NONE), splat(0.0f)};
+    LitChoice choice = {event.lit, splat(0.0f), splat(0.0f), u.y};
+    vmask is_first = mask, in_grid = no_lanes();
+    FogWalk walk;
+    for (walk.node = 0; next_volume(&scene->fog, mask, ray, &walk); is_first = except(is_first, walk.inside)) {
+        vfloat u_depth = u.x, extinction = splat(walk.volume->extent.w), distance;
+        if (any_lane(except(walk.inside, is_first)))
+            u_depth = choose(is_first, u.x, sample_1d(sampler_keyed(sampler, splat_uint(walk.index)), DIMENSION_FOG));
+        offer_volume(&choice, walk.inside, splat_uint(walk.index),
+                     walk.volume->bricks ? splat(passed_grid)
+                                         : opacity_of(extinction * (walk.span.far - walk.span.near)));
+        walk.span.far = vmin(walk.span.far, event.distance);
+        if (walk.volume->bricks) {
+            vuint stream = hash_with(noise_stream(sampler, DIMENSION_FOG), splat_uint(walk.index));
+            distance = track_grid(walk.volume, walk.inside, &walk.span, depth_of(u_depth), stream).distance;
+        } else {
+            distance = walk.span.near + depth_of(u_depth) / extinction;
+        }
+        vmask collides = walk.inside & (distance <= walk.span.far);
+        event.distance = choose(collides, distance, event.distance);
+        event.collided = choose_uint(collides, walk.index, event.collided);
+        in_grid = except(in_grid, collides) | (collides & lanes_if(walk.volume->bricks));
+    }
+    offer_volume(&choice, in_grid, event.collided, splat(1.0f));
+    event.lit = choice.volume;
+    event.weight = choice.total / choose(in_grid & (event.lit == event.collided), 1 + passed_grid, choice.weight);
+    return event;
+}
+
+typedef struct FogOutcome {
+    vmask is_lit;   /* goes to sample_fog_light */
+    vmask collides; /* goes to scatter_in_fog, and not to advance_path */
+} FogOutcome;
+
+KERNEL FogOutcome track_fog(const Kernel *kernel, vmask mask, vuint slot) {
+    const KernelScene *scene = &kernel->scene;
+    vaddress record = locate(mask, kernel->batch.paths, slot);
+    Segment ray = load_segment(record, offsetof(PathRecord, state));
+    vquad identity = quad_field(record, PathState, identity);
+    vuint flags = bits_of(identity.w);
+    mask = except(mask & (ray.length > 0.0f) & sees_fog(flags), has_bits(flags, PATH_PROBING | PATH_IN_SUBSURFACE));
+    if (has_interiors(scene)) mask &= uint_field(record, PathState, solids) == NONE;
+    FogOutcome outcome = {no_lanes(), no_lanes()};
+    if (!any_lane(mask) || kernel->view.traces_guides) return outcome;
+
+    FogEvent event = find_collision(scene, mask, &ray, sampler_of(kernel, identity));
+    PathRecord scrap;
+    store_quad(writable(mask, record, &scrap), offsetof(PathRecord, fog),
+               make4(event.distance, from_bits(event.collided), from_bits(event.lit), event.weight));
+    outcome.collides = event.collided != NONE;
+    if (present_groups(scene))
+        outcome.is_lit =
+            (event.lit != NONE) & (bits_of(quad_field(record, PathState, vertex).w) < kernel->view.bounces);
+    return outcome;
+}
+
+/* Returns the slots that have a ray. */
+KERNEL vmask scatter_in_fog(const Kernel *kernel, vmask mask, vuint slot) {
+    const KernelScene *scene = &kernel->scene;
+    Path path;
+    load_path(kernel, mask, slot, &path);
+    FogEvent event = load_fog_event(path.record);
+    path.distance = event.distance;
+    if (scene->has_lamp_area) gather_lamps(kernel, mask, &path);
+
+    vquad albedo = quad_field(locate(mask, scene->fog.volumes, event.collided), FogVolume, albedo);
+    vec3 u = sample_3d(path_sampler(kernel, &path), DIMENSION_SCATTER);
+    vec3 direction = sample_henyey_greenstein(albedo.w, path.direction, u.x, u.y);
+    vmask goes_on = mask & (path.bounces < kernel->view.bounces);
+    path.origin = path.vertex = add_scaled(path.origin, path.direction, event.distance);
+    path.normal = grey(0.0f);
+    path.density = henyey_greenstein(albedo.w, dot(path.direction, direction));
+    path.direction = direction;
+    path.distance = splat(ENDLESS);
+    path.throughput = mul(path.throughput, xyz(albedo));
+    path.bounces += 1u;
+    path.flags &= ~(uint32_t)(PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP);
+    return store_path(kernel, mask, survive_roulette(&path, goes_on, u.z, survival_chance(&path)), &path);
+}
+
+/* All three stages at once. Clears in *mask the paths that are not to go to advance_path. */
+KERNEL Outcome cross_fog(const Kernel *kernel, vmask *mask, vuint slot) {
+    FogOutcome fog = track_fog(kernel, *mask, slot);
+    Outcome outcome = {no_lanes(), no_lanes()};
+    if (any_lane(fog.is_lit)) outcome.has_shadow_ray = sample_fog_light(kernel, fog.is_lit, slot);
+    if (any_lane(fog.collides)) outcome.has_ray = scatter_in_fog(kernel, fog.collides, slot);
+    *mask = except(*mask, fog.collides);
+    return outcome;
+}
+
+/* What fog leaves of the light along these slots' shadow rays. */
+KERNEL_CALL vfloat shadow_transmittance(const Kernel *kernel, vmask mask, vuint slot) {
+    const KernelScene *scene = &kernel->scene;
+    vaddress record = locate(mask, kernel->batch.paths, slot);
+    Segment ray = load_segment(record, offsetof(PathRecord, shadow));
+    vuint stream = splat_uint(0u);
+    if (scene->has_catchers || scene->fog.has_grids) {
+        vquad identity = quad_field(record, PathRecord, shadow.identity);
+        mask &= sees_fog(bits_of(identity.w));
+        stream = noise_stream(sampler_of(kernel, identity), DIMENSION_FOG_SHADOW);
+    }
+    return fog_transmittance(&scene->fog, mask, &ray, splat_uint(NONE), stream);
+}

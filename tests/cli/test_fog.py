@@ -1,0 +1,128 @@
+"""Fog together with every kind of light and surface."""
+
+from math import exp, pi
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from cases.parts import WHITE, floor, fog, glass, henyey_greenstein, light, looking_down, matte, shape
+
+ONCE = {"bounces": 1}
+
+
+def box(low, high, extinction, albedo=0, anisotropy=0):
+    return {"min": low, "max": high, "extinction": extinction, "albedo": [albedo] * 3, "anisotropy": anisotropy}
+
+
+def scattered_once(points, normal, intensities, extinction, g):
+    """Along the axis of the slab, from point sources inside it, which shine by the cosine to `normal` if given."""
+    y = (np.arange(2000) + 0.5) / 1000
+    offsets = np.stack([0 * y, y, 0 * y], 1)[:, None] - np.asarray(points, float)
+    r = np.linalg.norm(offsets, axis=2)
+    shine = intensities * (1 if normal is None else np.maximum(offsets @ normal / r, 0))
+    arriving = shine / r**2 * np.exp(-extinction * r) * henyey_greenstein(g, offsets[..., 1] / r)
+    return 2 * np.mean(extinction * np.exp(-extinction * (2 - y)) * arriving.sum(1))
+
+
+def lit_slab(**parts):
+    return {"volumes": fog(0.7, 1, 0.5), "camera": looking_down(3, 0.001), "render": ONCE, **parts}
+
+
+def alpha_of(photic, scene, samples=256):
+    result = photic.run(scene, "image.png", "--samples", samples, "--denoise", "none")
+    assert result.returncode == 0, result.stderr
+    return np.asarray(Image.open(photic.folder / "image.png").convert("RGBA"))[..., 3].mean() / 255
+
+
+@pytest.mark.parametrize("kind", ["lamp", "mesh"])
+def test_large_emitter_in_fog_scatters_once(photic, kind):
+    across = (np.arange(40) + 0.5) / 40 - 0.5
+    points = [(0.6 + x, 0.5, z) for x in across for z in across]
+    expected = scattered_once(points, np.array([0, 1, 0]), 3 / 1600, 0.7, 0.5)
+    lamp = light("rect", [0.6, 0.5, 0], 3, size=[1, 1]) | {"target": [0.6, 1, 0]}
+    mesh = shape("plane", matte(0) | {"emission_luminance": 3}, position=[0.6, 0.5, 0], scale=0.5)
+    photic.expect(lit_slab(lights=[lamp]) if kind == "lamp" else lit_slab(shapes=[mesh]), expected)
+
+
+def test_many_lamps_in_fog_add_up(photic):
+    points = photic.rng.uniform([0.02, 0.1, -1], [1, 1.9, 1], (12, 3))
+    intensities = photic.rng.uniform(0.1, 3, 12)
+    lamps = [light("sphere", point, intensity) for point, intensity in zip(points, intensities, strict=True)]
+    photic.expect(lit_slab(lights=lamps), scattered_once(points, None, intensities, 0.7, 0.5))
+
+
+def test_overlapping_boxes_add_up(photic):
+    def scene(volumes):
+        lights = [light("rect", [0.5, 1.5, 0], 8, size=[0.5, 0.5]), light("directional", [1, 2, 0], 2)]
+        return floor(volumes=volumes, lights=lights, environment=WHITE, camera=looking_down(3), render={"bounces": 4})
+
+    whole = photic.render(scene([box([-2, 0, -2], [2, 2, 2], 0.8, 0.75, 0.4)])).mean()
+    parts = [box([-2, 0, -2], [2, 2, 2], 0.2, 0), box([-2, 0, -2], [2, 2, 2], 0.1, 1, 0.4)]
+    parts += [box([-2, y / 2, -2], [2, y / 2 + 0.5, 2], 0.5, 1, 0.4) for y in range(4)]
+    photic.expect(scene(parts), whole)
+
+
+def test_hundreds_of_turned_boxes_absorb(photic):
+    def cube(position):
+        return {"position": position, "rotation": [0, 30, 0], "scale": 0.1, "extinction": 0.5, "albedo": [0, 0, 0]}
+
+    cubes = [cube([x, y / 10, z]) for x in range(-3, 4) for y in range(10) for z in range(-3, 4)]
+    photic.expect({"volumes": cubes, "environment": WHITE, "camera": looking_down(3)}, exp(-1))
+
+
+def test_fog_dims_the_light_on_a_surface_both_ways(photic):
+    scene = floor(volumes=fog(0.3, 0), lights=[light("directional", [3, 4, 0], 2)], camera=looking_down(3))
+    photic.expect(scene, 0.5 / pi * 2 * 0.8 * exp(-0.6 / 0.8 - 0.6))
+
+
+def test_there_is_no_fog_inside_glass(photic):
+    slab = shape("cube", glass(1), position=[0, 1, 0], scale=[1, 0.25, 1])
+    scene = {"shapes": [slab], "volumes": fog(0.6, 0), "environment": WHITE, "camera": looking_down(3)}
+    photic.expect(scene, exp(-0.6 * 1.5))
+
+
+@pytest.mark.parametrize(
+    "material",
+    [
+        matte(1),
+        glass(1.5),
+        matte(1) | {"subsurface_weight": 1, "subsurface_color": [1, 1, 1], "subsurface_radius": 0.5},
+    ],
+    ids=["matte", "glass", "subsurface"],
+)
+def test_white_things_in_white_fog_lose_no_energy(photic, material):
+    scene = {
+        "shapes": [shape("sphere", material, scale=0.7)],
+        "volumes": [box([-1, -1, -1], [1, 1, 1], 1, 1, 0.3)],
+        "environment": WHITE,
+        "camera": looking_down(3, 1),
+        "render": {"bounces": 256},
+    }
+    photic.expect(scene, 1, samples=64)
+
+
+def test_alpha_is_what_fog_hides(photic):
+    scene = {"volumes": fog(0.4, 0.9), "environment": WHITE, "camera": looking_down(3)}
+    assert alpha_of(photic, scene | {"backdrop": {"type": "transparent"}}) == pytest.approx(1 - exp(-0.8), abs=0.005)
+
+
+def test_fog_casts_its_shadow_on_a_catcher(photic):
+    catcher = shape("plane", matte(0.5), scale=5, shadow_catcher=True)
+    scene = {
+        "shapes": [catcher],
+        "volumes": [box([-1, 1, -1], [1, 2, 1], 0.7)],
+        "lights": [light("directional", [0, 1, 0], 3)],
+        "backdrop": {"type": "transparent"},
+        "camera": looking_down(),
+    }
+    assert alpha_of(photic, scene) == pytest.approx(1 - exp(-0.7), abs=0.005)
+
+
+@pytest.mark.parametrize("lanes", [1, 4])
+def test_vector_widths_agree(photic, lanes):
+    volumes = [box([-1, 0, -1], [0.5, 1, 1], 1, 0.9, 0.5), box([-0.5, 0.5, -1], [1, 2, 0.5], 2, 0.5, -0.3)]
+    lamps = [light("rect", [0, 1.5, 0], 8, size=[0.5, 0.5]), light("sphere", [0.2, 0.4, 0], 1)]
+    scene = floor(volumes=volumes, lights=lamps, environment=WHITE, camera=looking_down(3, 3))
+    widest, narrow = photic.render(scene, samples=4), photic.render(scene, "--lanes", lanes, samples=4)
+    assert np.isclose(widest, narrow, rtol=1e-3).mean() > 0.99
