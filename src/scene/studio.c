@@ -12,11 +12,11 @@ typedef struct Softbox {
 } Softbox;
 
 static const Softbox SOFTBOXES[] = {
-    {-38, 38, 44, 36, 6.0},  /* key */
-    {58, 14, 30, 48, 2.2},   /* fill */
-    {170, 72, 56, 36, 4.0},  /* top */
-    {-128, 18, 14, 56, 4.5}, /* a rim strip on either side, which light the back too */
-    {138, 20, 16, 52, 4.5},
+    {-38, 42, 50, 40, 6.0},  /* key */
+    {60, 18, 36, 48, 1.9},   /* fill */
+    {170, 74, 64, 40, 3.0},  /* top */
+    {-128, 28, 16, 52, 3.2}, /* a rim strip on either side, which light the back too */
+    {138, 30, 20, 48, 3.4},
 };
 
 static double smooth_step(double from, double to, double x) {
@@ -25,9 +25,7 @@ static double smooth_step(double from, double to, double x) {
 }
 
 /* A pale floor, walls that are darker so that metal has a horizon, and a brighter ceiling. */
-static double room_radiance(double y) {
-    return 0.22 + 0.26 * smooth_step(0.05, -0.35, y) + 0.2 * smooth_step(0, 0.9, y);
-}
+static double room_radiance(double y) { return 0.2 + 0.3 * smooth_step(0.05, -0.4, y) + 0.35 * smooth_step(0, 0.9, y); }
 
 /* A softbox as a rectangle one unit away: dot products with `across` and `along` are ±1 at its edges. */
 typedef struct Panel {
@@ -35,7 +33,7 @@ typedef struct Panel {
     double least_cosine, radiance;
 } Panel;
 
-static const double EDGE_START = 0.8, EDGE_END = 1.1;
+static const double EDGE_START = 0.6, EDGE_END = 1.15;
 
 static Panel panel_of(const Softbox *box) {
     Vector centre = orbit_direction(DEFAULT_AZIMUTH + box->azimuth, box->elevation);
