@@ -120,7 +120,6 @@ typedef enum { PHOTIC_PERSPECTIVE, PHOTIC_ORTHOGRAPHIC, PHOTIC_EQUIRECTANGULAR }
 
 typedef struct photic_render_options { PHOTIC_FIELDS(RENDER) } photic_render_options;
 typedef struct photic_display_options { PHOTIC_FIELDS(DISPLAY) } photic_display_options;
-typedef struct photic_model_options { PHOTIC_FIELDS(MODEL) } photic_model_options;
 typedef struct photic_shape_options { PHOTIC_FIELDS(SHAPE) } photic_shape_options;
 typedef struct photic_material_options { PHOTIC_FIELDS(MATERIAL) } photic_material_options;
 typedef struct photic_light_options { PHOTIC_FIELDS(LIGHT) } photic_light_options;
@@ -138,6 +137,11 @@ typedef struct photic_engine_options {
     void *user;
     void *cuda_context; /* a CUcontext of yours to render in; it must outlive the engine */
 } photic_engine_options;
+
+typedef struct photic_model_options {
+    PHOTIC_FIELDS(MODEL)
+    const char *const *outputs; /* NULL, or the files that you will write, ending in NULL; reading one is refused */
+} photic_model_options;
 
 typedef struct photic_object_options {
     PHOTIC_FIELDS(OBJECT)

@@ -79,6 +79,8 @@ static photic_status load(Job *job, photic_error *error) {
 
     photic_model_options model = photic_model_defaults();
     model.file = job->input;
+    const char *outputs[] = {job->output, job->stats_file, NULL};
+    model.outputs = outputs;
     if (job->frames.is_sequence) model.animation_time = 0;
     TRY(arguments_apply(job->arguments, PHOTIC_GROUP_MODEL, &model, error));
     TRY(photic_scene_create(job->engine, &job->scene, error));

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "io/model_reader.h"
+#include "io/outputs.h"
 
 /* `part` is the last part of `path`. Respells it as the one entry of its folder that differs only in case. */
 static bool respell(char *path, char *part) {
@@ -80,6 +81,7 @@ photic_status model_find_file(Memory *memory, const photic_model_options *option
                     "(--allow-folder)",
                     name);
     }
+    TRY(check_not_output(options, found, error));
     *path = memory_copy_text(memory, found);
     return *path ? PHOTIC_OK : out_of_memory(error);
 }

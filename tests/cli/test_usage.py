@@ -90,6 +90,26 @@ def test_inputs_are_never_overwritten(photic):
     assert scene.read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    "scene",
+    [
+        {"environment": {"file": "chair.png"}},
+        {"shapes": [{"material": {"base_color_map": "./chair.png"}}]},
+        {"models": [{"file": "chair.obj"}]},
+        "chair.obj",
+    ],
+)
+def test_a_picture_does_not_replace_its_own_texture(photic, scene):
+    (photic.folder / "chair.obj").write_text(
+        "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"
+    )
+    (photic.folder / "a.mtl").write_text("newmtl a\nmap_Kd chair.png\n")
+    Image.new("RGB", (2, 2)).save(photic.folder / "chair.png")
+    result = photic.run(photic.folder / scene if isinstance(scene, str) else scene, "chair.png", "--samples", 1)
+    assert result.returncode == 2 and "chair.png is an input" in result.stderr
+    assert Image.open(photic.folder / "chair.png").size == (2, 2)
+
+
 def test_control_characters_from_a_file_are_made_harmless(photic):
     result = photic.run({"\x1b[2J\n\x9bé": 1}, "a.png")
     assert result.returncode == 2 and '"\\x1b[2J\\x0a\\x9bé"' in result.stderr

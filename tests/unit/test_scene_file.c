@@ -65,7 +65,10 @@ static void mistakes_are_refused_with_their_place(void **state) {
     (void)state;
     write_car("car.gltf");
     static const char *const CASES[][2] = {
-        {"", "s.json: line 1"},
+        {"", "the file is empty"},
+        {"{'camera': {} // mine\n}", "no comments"},
+        {"{'lights': [{},\r\n]}", "no comma after the last item"},
+        {"{'lights': [{'radius': 1}]}", "is sphere or spot takes radius"},
         {"[]", "s.json: must be an object, not a list"},
         {"{\n'camera': {},}", "s.json: line 2, column 14"},
         {"{'camera': {}, 'camera': {}}", "duplicate"},

@@ -47,9 +47,34 @@ static photic_status read_shape(Document *document, json_t *item) {
     return scene_add_object(reader->scene, &object, NULL, reader->error);
 }
 
+/* A "radius" on a light that is a rect by default would otherwise do nothing, without a word. */
+static photic_status check_light_keys(const json_t *item, photic_light_type type, photic_error *error) {
+    enum {
+        RECT = 1 << PHOTIC_LIGHT_RECT,
+        DIRECTIONAL = 1 << PHOTIC_LIGHT_DIRECTIONAL,
+        SPHERE = 1 << PHOTIC_LIGHT_SPHERE,
+        SPOT = 1 << PHOTIC_LIGHT_SPOT
+    };
+    static const struct {
+        const char *key, *type_names;
+        int types;
+    } KEYS[] = {{"size", "rect", RECT},
+                {"angular_diameter", "directional", DIRECTIONAL},
+                {"radius", "sphere or spot", SPHERE | SPOT},
+                {"range", "sphere or spot", SPHERE | SPOT},
+                {"inner_angle", "spot", SPOT},
+                {"outer_angle", "spot", SPOT}};
+    for (size_t i = 0; i < sizeof KEYS / sizeof *KEYS; i++)
+        if (!(KEYS[i].types >> type & 1) && json_object_get(item, KEYS[i].key))
+            return fail(error, PHOTIC_INVALID, "only a light whose \"type\" is %s takes %s", KEYS[i].type_names,
+                        KEYS[i].key);
+    return PHOTIC_OK;
+}
+
 static photic_status read_light(Document *document, json_t *item) {
     photic_light_options light = default_light();
     TRY(read_struct(document, item, PHOTIC_GROUP_LIGHT, &light));
+    TRY(check_light_keys(item, light.type, document->reader.error));
     return light_load(document->reader.scene, &light, document->reader.error);
 }
 
@@ -172,19 +197,6 @@ static photic_status read_document(Document *document, json_t *root) {
     return replace_view(reader, &document->view);
 }
 
-static photic_status parse(Bytes content, json_t **root, photic_error *error) {
-    static const char MARK[] = "\xef\xbb\xbf";
-    size_t start = content.size >= strlen(MARK) && !memcmp(content.data, MARK, strlen(MARK)) ? strlen(MARK) : 0;
-    if (content.size >= 2 && (!memcmp(content.data, "\xff\xfe", 2) || !memcmp(content.data, "\xfe\xff", 2)))
-        return fail(error, PHOTIC_INVALID, "the file is UTF-16; save it as UTF-8");
-    json_error_t cause;
-    *root = json_loadb((const char *)content.data + start, content.size - start,
-                       JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &cause);
-    if (*root) return PHOTIC_OK;
-    if (json_error_code(&cause) == json_error_out_of_memory) return out_of_memory(error);
-    return fail(error, PHOTIC_INVALID, "line %d, column %d: %s", cause.line, cause.column, cause.text);
-}
-
 static photic_status refuse_placement(const photic_model_options *options, photic_error *error) {
     for (int axis = 0; axis < 3; axis++)
         if (options->position[axis] != 0 || options->rotation[axis] != 0 || options->scale[axis] != 1)
@@ -208,7 +220,7 @@ photic_status scene_file_read(Scene *scene, const photic_model_options *options,
                               photic_settings *settings, photic_error *error) {
     json_t *root = NULL;
     TRY(error_locate(error, refuse_placement(options, error), "%s", options->file));
-    TRY(error_locate(error, parse(content, &root, error), "%s", options->file));
+    TRY(error_locate(error, parse_scene_text(content, &root, error), "%s", options->file));
     Document document = {.reader = {.scene = scene,
                                     .given = options,
                                     .source_indices = json_object(),

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "io/file.h"
+#include "io/outputs.h"
 #include "io/scene_file/reader.h"
 
 void place_enter(Place *place, const char *key, size_t index) {
@@ -36,16 +37,17 @@ photic_status expect_type(Reader *reader, const json_t *value, json_type type) {
     return fail(reader->error, PHOTIC_INVALID, "must be %s, not %s", type_name(type), type_name(json_typeof(value)));
 }
 
-const char *resolve_path(Reader *reader, const char *name) {
+/* Turns a name as the scene file means it into a path that lasts as long as the reader. */
+static photic_status resolve_path(Reader *reader, const char **name) {
     Memory *memory = reader->scene->host.memory;
     char **path = array_push(memory, &reader->paths);
-    char *portable = path ? memory_copy_text(memory, name) : NULL;
-    if (!portable) return NULL;
+    char *portable = path ? memory_copy_text(memory, *name) : NULL;
+    if (!portable) return out_of_memory(reader->error);
     for (char *c = portable; *c; c++)
         if (*c == '\\') *c = '/';
-    *path = path_beside(memory, reader->given->file, portable);
+    *name = *path = path_beside(memory, reader->given->file, portable);
     memory_free(portable);
-    return *path;
+    return *path ? check_not_output(reader->given, *path, reader->error) : out_of_memory(reader->error);
 }
 
 static photic_status read_list(Reader *reader, const photic_option *option, const json_t *list, void *options) {
@@ -74,8 +76,8 @@ photic_status read_value(Reader *reader, const photic_option *option, json_t *va
         return option_set_numbers(option, options, &(double){json_number_value(value)}, 1, reader->error);
     if (json_is_string(value) && option->kind != PHOTIC_OPTION_FLAG) {
         const char *word = json_string_value(value);
-        if (option->kind == PHOTIC_OPTION_PATH && *word) word = resolve_path(reader, word);
-        return word ? option_set_word(option, options, word, reader->error) : out_of_memory(reader->error);
+        if (option->kind == PHOTIC_OPTION_PATH && *word) TRY(resolve_path(reader, &word));
+        return option_set_word(option, options, word, reader->error);
     }
     if (!json_is_boolean(value) || option->kind != PHOTIC_OPTION_FLAG)
         return option_refuse(option, type_name(json_typeof(value)), reader->error);

@@ -3,6 +3,7 @@
 #include <jansson.h>
 
 #include "base/option_input.h"
+#include "io/file.h"
 #include "io/model.h"
 
 enum { PLACE_DEPTH = 8, PLACE_SIZE = 256 };
@@ -67,6 +68,8 @@ typedef struct Reader {
     } while (0)
 #define TRY_IN(reader, key, call) TRY_AT(reader, key, 0, call)
 
+photic_status parse_scene_text(Bytes content, json_t **root, photic_error *error);
+
 void place_enter(Place *place, const char *key, size_t index);
 void place_format(const Place *place, char text[PLACE_SIZE]); /* such as shapes[2].material */
 
@@ -82,9 +85,6 @@ typedef struct Keys {
 photic_status read_keys(Reader *reader, json_t *object, Keys keys);
 photic_status read_value(Reader *reader, const photic_option *option, json_t *value, void *options);
 photic_status expect_type(Reader *reader, const json_t *value, json_type type); /* an object or a list */
-
-/* `name` as the scene file means it, or NULL when out of memory. It lasts as long as the reader. */
-const char *resolve_path(Reader *reader, const char *name);
 
 /* Gives the id at once, and the pixels when load_wanted_images decodes all files side by side. */
 photic_status want_image(Reader *reader, const char *path, photic_image_id *id);
