@@ -26,7 +26,7 @@ photic_status denoiser_choose(Display *display, bool is_float_image, Denoiser *d
 }
 
 /* What is exactly so in a pixel, and must be so after denoising. */
-enum { IS_OPAQUE = 1, IS_CLEAR = 2, IS_EMPTY = 4 /* clear and unlit */ };
+enum { IS_OPAQUE = 1, IS_CLEAR = 2, IS_EMPTY = 4 /* clear and unlit */, IS_UNTINTED = 8 };
 
 /* The planes of facts have a border of one pixel. */
 typedef struct Survey {
@@ -54,6 +54,7 @@ static void find_facts(void *context, size_t y, int worker) {
         bool is_clear = opacity.x + opacity.y + opacity.z < 1e-5f; /* a mean of ones may be rounded */
         facts[x] = is_clear ? (is_zero(picture->radiance[i]) ? IS_CLEAR | IS_EMPTY : IS_CLEAR)
                             : (is_zero(picture->transparency[i]) ? IS_OPAQUE : 0);
+        if (opacity.x == opacity.y && opacity.y == opacity.z) facts[x] |= IS_UNTINTED;
         if (survey->job->opacity) survey->job->opacity[i] = opacity;
     }
 }
@@ -94,7 +95,11 @@ static void restore_facts(void *context, size_t y, int worker) {
     const uint8_t *facts = facts_row(survey, survey->facts, y);
     for (size_t x = 0, i = y * job->picture->width; x < job->picture->width; x++, i++) {
         if (facts[x] & IS_EMPTY) job->radiance[i] = (Quad){0};
-        if (job->opacity) job->opacity[i] = facts[x] ? job->picture->transparency[i] : complement(job->opacity[i]);
+        if (!job->opacity) continue;
+        Quad clean = complement(job->opacity[i]);
+        /* A coloured albedo can tint the result, which would fringe a cut-out. */
+        if (facts[x] & IS_UNTINTED) clean.x = clean.y = clean.z = (clean.x + clean.y + clean.z) / 3;
+        job->opacity[i] = facts[x] & (IS_OPAQUE | IS_CLEAR) ? job->picture->transparency[i] : clean;
     }
 }
 

@@ -197,7 +197,8 @@ static photic_status run_filters(Run *run, const DenoiseJob *job, photic_error *
         TRY(prefilter(run, "normal", NORMAL, CLEAN_NORMAL, error));
     }
     TRY(filter_color(run, RADIANCE, CLEAN_RADIANCE, quality, error));
-    if (job->opacity) TRY(filter_color(run, OPACITY, OPACITY, quality, error));
+    if (job->opacity)
+        TRY(filter_color(run, OPACITY, OPACITY, quality == OIDN_QUALITY_HIGH ? OIDN_QUALITY_BALANCED : quality, error));
     take_back(run, CLEAN_RADIANCE, job->radiance);
     take_back(run, OPACITY, job->opacity);
     return take_error(run->oidn, PHOTIC_FAILED, error);

@@ -91,6 +91,18 @@ static void jnlm_leaves_a_converged_picture_alone(void **state) {
     finish();
 }
 
+static void jnlm_does_not_flood_the_surroundings_of_a_glint(void **state) {
+    (void)state;
+    paint_floor(1);
+    radiance[MIDDLE] = (Quad){1000, 1000, 1000, 1e6f};
+    for (int i = 0; i < COUNT; i++) radiance[i].w += 0.02f;
+    picture.has_variance = true;
+    start(PHOTIC_DENOISE_JNLM);
+    assert_int_equal(run(), PHOTIC_OK);
+    for (int x = 4; x < 20; x++) assert_float_equal(clean.radiance[MIDDLE + x].y, truth[MIDDLE + x].y, 0.15f);
+    finish();
+}
+
 static void a_noisy_shadow_is_smoothed_and_exact_pixels_stay(void **state) {
     (void)state;
     uint32_t seed = 3;
@@ -99,7 +111,7 @@ static void a_noisy_shadow_is_smoothed_and_exact_pixels_stay(void **state) {
         truth[i] = grey(x < 15 ? 0 : x < 50 ? 0.3f + 0.02f * (float)(x - 15) : 1);
         transparency[i] = grey(estimate(truth[i].x, &seed));
         radiance[i] = grey(x < 15 ? estimate(0.5f, &seed) : 0);
-        albedo[i] = grey(x < 15 ? 0.8f : 0);
+        albedo[i] = x < 15 ? (Quad){0.8f, 0.3f, 0.1f, 0} : grey(0);
     }
     picture.is_transparency_noisy = true;
     for (EACH_DENOISER) {
@@ -107,6 +119,7 @@ static void a_noisy_shadow_is_smoothed_and_exact_pixels_stay(void **state) {
         assert_int_equal(run(), PHOTIC_OK);
         assert_true(squared_error(clean.transparency) < squared_error(transparency) / 8);
         for (int i = 0; i < COUNT; i++) {
+            assert_true(clean.transparency[i].x == clean.transparency[i].z);
             if (i % WIDTH < 15 || i % WIDTH >= 50)
                 assert_memory_equal(&clean.transparency[i], &truth[i], 3 * sizeof(float));
             if (i % WIDTH >= 50) assert_true(clean.radiance[i].x + clean.radiance[i].y + clean.radiance[i].z == 0);
@@ -176,6 +189,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         canvas_test(noise_goes_and_light_and_texture_stay),
         canvas_test(jnlm_leaves_a_converged_picture_alone),
+        canvas_test(jnlm_does_not_flood_the_surroundings_of_a_glint),
         canvas_test(a_noisy_shadow_is_smoothed_and_exact_pixels_stay),
         canvas_test(a_small_object_is_denoised_where_it_is),
         canvas_test(tiny_pictures_and_missing_guides_do_no_harm),

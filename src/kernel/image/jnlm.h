@@ -8,7 +8,7 @@
 enum { JNLM_LUMINANCE, JNLM_RED, JNLM_BLUE, JNLM_VARIANCE };
 enum { JNLM_ALBEDO = 0, JNLM_NORMAL = 3 };
 
-#define JNLM_BRIGHTEST 1e17f /* its square is still a float */
+#define JNLM_BRIGHTEST 1e17f /* sums of its square are still floats */
 
 typedef vfloat unaligned_floats __attribute__((aligned(4)));
 
@@ -54,7 +54,7 @@ KERNEL vmask has_columns(const ImageStep *step, vint x, int32_t margin) {
 }
 
 KERNEL vec3 jnlm_divisor(const ImageStep *step, vec3 albedo) {
-    return step->jnlm.is_times_albedo ? add(albedo, grey(0.05f)) : grey(1.0f);
+    return step->jnlm.is_times_albedo ? add(albedo, grey(0.12f)) : grey(1.0f);
 }
 
 KERNEL void jnlm_split(const ImageStep *step, Pixels at) {
@@ -96,7 +96,7 @@ KERNEL void jnlm_variance(const ImageStep *step, Pixels at) {
         }
     }
     Runs in = signal_at(step, 1, at.left, at.y), out = signal_at(step, 0, at.left, at.y);
-    vfloat variance = 1.5f * vmax(safe_ratio(vmin(vmin(sums[0], sums[1]), vmin(sums[2], sums[3])), count), own);
+    vfloat variance = 4.0f * vmax(safe_ratio(vmin(vmin(sums[0], sums[1]), vmin(sums[2], sums[3])), count), 1.5f * own);
     if (step->jnlm.has_variance)
         variance = vmin(variance, vmax(safe_ratio(sampled, count), load_run(in, JNLM_VARIANCE, 0)));
     store_runs(out, JNLM_LUMINANCE, load_runs(in, JNLM_LUMINANCE, 0));
@@ -122,14 +122,16 @@ KERNEL Patch read_patch(const ImageStep *step, Pixels at, int32_t x, int32_t y) 
     return patch;
 }
 
-/* The same both ways, so that light is moved about and not lost. */
+/* The same both ways, so that light is moved about and not lost. A pixel's variance counts only up to a multiple of the
+ * other's, or a glint would pass for noise everywhere and flood its surroundings. The factors here were fitted to long
+ * renders of a room and two products. */
 KERNEL vfloat patch_distance(const Patch *a, const Patch *b, vmask has_sides) {
     vec3 color = sub(a->color, b->color), albedo = sub(a->albedo, b->albedo), normal = sub(a->normal, b->normal);
     vfloat around = square(a->up - b->up) + square(a->down - b->down) +
                     choose(has_sides, square(a->left - b->left) + square(a->right - b->right), 0.0f);
-    vfloat difference = 0.4f * square(color.x) + 0.15f * around + 0.1f * (square(color.y) + square(color.z));
-    vfloat in_noise = difference / (a->variance + b->variance + TINY);
-    return 0.5f * vmax(in_noise - 1.0f, 0.0f) + 10.0f * dot(albedo, albedo) + 20.0f * dot(normal, normal);
+    vfloat difference = 0.64f * square(color.x) + 0.09f * around + 0.4f * (square(color.y) + square(color.z));
+    vfloat noise = vmin(a->variance + b->variance, 6.0f * vmin(a->variance, b->variance)) + TINY;
+    return 0.5f * vmax(difference / noise - 1.6f, 0.0f) + 4.0f * dot(albedo, albedo) + 5.0f * dot(normal, normal);
 }
 
 /* Close to exp(-distance), and 0 from 8 on. */
@@ -145,7 +147,7 @@ KERNEL void jnlm_filter(const ImageStep *step, Pixels at) {
         for (int32_t x = -2; x <= 2; x++) {
             Patch other = read_patch(step, at, x * spacing, y * spacing);
             vmask has_sides = has_columns(step, at.x, 1) & has_columns(step, at.x + x * spacing, 1);
-            vfloat distance = patch_distance(&own, &other, has_sides) + 0.2f * (float)(x * x + y * y);
+            vfloat distance = patch_distance(&own, &other, has_sides) + 0.5f * (float)(x * x + y * y);
             vfloat weight = choose(has_columns(step, at.x + x * spacing, 0), falloff(distance), 0.0f);
             sum = add_scaled(sum, other.color, weight);
             variance += square(weight) * other.variance;
@@ -155,7 +157,7 @@ KERNEL void jnlm_filter(const ImageStep *step, Pixels at) {
     Runs out = signal_at(step, 0, at.left, at.y);
     vfloat share = 1.0f / vmax(total, 1.0f);
     store_runs(out, JNLM_LUMINANCE, scale(sum, share));
-    store_run(out, JNLM_VARIANCE, 1.5f * variance * square(share));
+    store_run(out, JNLM_VARIANCE, variance * square(share));
 }
 
 KERNEL void jnlm_join(const ImageStep *step, Pixels at) {
