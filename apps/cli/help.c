@@ -136,7 +136,10 @@ static void print_markdown(const Flags *flags) {
 
 static photic_status print_topic(const char *topic, const Flags *flags, photic_error *error) {
     const char *names[PHOTIC_GROUP_COUNT];
-    bool is_all = !strcmp(topic, "all"), is_known = false;
+    bool is_all = !strcmp(topic, "all"), is_known = is_all;
+    if (is_all) printf("Flags of photic render itself:\n");
+    for (size_t i = 0; is_all && i < flags->count; i++)
+        if (flags->items[i].group == PHOTIC_GROUP_COUNT) print_flag(&flags->items[i]);
     for (photic_group group = 0; group < PHOTIC_GROUP_COUNT; group++) {
         names[group] = photic_option_table_of(group)->name;
         if (!is_all && strcmp(topic, names[group]) != 0) continue;

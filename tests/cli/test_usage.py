@@ -31,8 +31,8 @@ def test_help_is_short_and_leads_to_every_group(photic):
 
 def test_no_two_options_have_the_same_flag(photic):
     listed = flags_in(photic.call("help", "all").stdout)
-    assert {"--tone-map", "--variant", "--camera-fov-y", "--backdrop-color", "--orbit"} <= set(listed)
-    counts = Counter([*listed, "--output", "--stats", "--help"])
+    assert {"--output", "--tone-map", "--variant", "--camera-fov-y", "--backdrop-color", "--orbit"} <= set(listed)
+    counts = Counter([*listed, "--help"])
     assert [flag for flag, count in counts.items() if count > 1] == []
     assert [flag for flag in counts if flag.replace("--", "--no-") in counts] == []
 
