@@ -78,7 +78,7 @@ static double floodlight_candela(const Photometry *photometry, double from_axis,
 
 /* The fewest steps over `range` that hit every angle, which makes the table exact; else `most`. */
 static uint32_t fitting_steps(Angles angles, double range, uint32_t multiple_of, uint32_t least, uint32_t most) {
-    for (uint32_t steps = least; steps < most; steps += multiple_of) {
+    for (uint32_t steps = least; steps < most && angles.count <= most; steps += multiple_of) {
         uint32_t hit = 0;
         while (hit < angles.count && fabs(remainder(angles.degrees[hit], range / steps)) < SLACK) hit++;
         if (hit == angles.count) return steps;

@@ -193,17 +193,18 @@ static void fill_glow(void *context, size_t row, int worker) {
 /* Turbidity is the optical depth of air and haze over that of air alone, at 550 nm. */
 static void fill_bands(Atmosphere *atmosphere, double turbidity) {
     const double air_depth = 0.0973;
-    double lux = 0;
+    Vector white = {0, 0, 0}; /* the sun above the air, so that noon looks neutral as it does to the eye */
     for (int nanometres = WAVELENGTH_MIN; nanometres < WAVELENGTH_MAX; nanometres++) {
         int band = (int)lesser(greater(0, (double)(nanometres - FIRST_BAND_START) / BAND_WIDTH), BANDS - 1);
         Vector rgb =
             vector_scale(wavelength_to_rgb(nanometres + 0.5), blackbody_spectrum(SUN_KELVIN, nanometres + 0.5));
         atmosphere->sun_rgb[band] = vector_add(atmosphere->sun_rgb[band], rgb);
-        lux += luminance_of(rgb);
+        white = vector_add(white, rgb);
     }
     for (int i = 0; i < BANDS; i++) {
         double relative = (FIRST_BAND_START + BAND_WIDTH * (i + 0.5)) / 550;
-        atmosphere->sun_rgb[i] = vector_scale(atmosphere->sun_rgb[i], SUN_LUX / lux);
+        Vector *rgb = &atmosphere->sun_rgb[i];
+        *rgb = vector_scale((Vector){rgb->x / white.x, rgb->y / white.y, rgb->z / white.z}, SUN_LUX);
         atmosphere->air.bands[i] = (float)(air_depth * pow(relative, -4.08) / AIR_SCALE_HEIGHT);
         atmosphere->haze.bands[i] = (float)(air_depth * (turbidity - 1) * pow(relative, -1.3) / HAZE_SCALE_HEIGHT);
         atmosphere->ozone.bands[i] = (float)(OZONE_CROSS_SECTIONS[i] * OZONE_COLUMN / OZONE_SPREAD);

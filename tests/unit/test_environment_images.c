@@ -104,6 +104,8 @@ static void the_sky_is_brightest_round_its_sun(void **state) {
     Sun sun;
     assert_survives_lack_of_memory(sky_image(&scene.host, &options, &image, &sun, &error));
     assert_vector(sun.direction, 1e-9, 0, 0.5, sqrt(0.75));
+    Vector ground = texel(&image, 0, image.height - 1);
+    assert_within(ground.x / ground.z, 1, 0.2);
     uint32_t brightest = 0, row = image.height / 3;
     for (uint32_t x = 0; x < image.width; x++)
         if (texel(&image, x, row).y > texel(&image, brightest, row).y) brightest = x;
