@@ -22,7 +22,8 @@ if(PHOTIC_FUZZ)
 endif()
 if(PHOTIC_SANITIZE)
     add_compile_options(-fsanitize=${PHOTIC_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    add_link_options(-fsanitize=${PHOTIC_SANITIZE})
+    # ASan calls dlopen from its own library, which a RUNPATH does not reach but the older RPATH does.
+    add_link_options(-fsanitize=${PHOTIC_SANITIZE} LINKER:--disable-new-dtags)
 endif()
 
 find_package(Threads REQUIRED)
