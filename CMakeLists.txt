@@ -48,6 +48,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "cpu/(wavefront|image_rows).c$")
 add_library(photic_internals STATIC ${sources})
 include(cmake/kernels.cmake)
+include(cmake/cuda.cmake)
 target_include_directories(photic_internals PUBLIC include src)
 target_include_directories(photic_internals SYSTEM PRIVATE ${WEBP_INCLUDE_DIR})
 target_link_libraries(photic_internals PUBLIC embree jansson::jansson libjpeg-turbo::jpeg OpenEXR::OpenEXRCore

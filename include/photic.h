@@ -175,6 +175,23 @@ PHOTIC_API photic_status photic_engine_create(const photic_engine_options *optio
 PHOTIC_API void photic_engine_destroy(photic_engine *engine);
 PHOTIC_API photic_engine_stats photic_engine_get_stats(const photic_engine *engine);
 
+/* After a GPU fault, renders go on from the samples last read back: on a new context if the engine may make one, and
+ * otherwise on the CPU. This call moves an engine that started on a GPU to another CUcontext of yours, or with NULL to
+ * a context of its own, and its renders return to the GPU. Nothing else may use the engine meanwhile. The old context
+ * must last until this returns; after a failure the engine holds neither. */
+PHOTIC_API photic_status photic_engine_set_cuda_context(photic_engine *engine, void *context, photic_error *error);
+
+typedef struct photic_device_info {
+    photic_device device;
+    const char *name;      /* may be empty */
+    uint64_t memory_bytes; /* of a GPU */
+    const char *problem;   /* why it cannot render; NULL if it can */
+} photic_device_info;
+
+/* Calls `receive` for the CPU and for each GPU, or once with the reason that there is none. */
+typedef void (*photic_device_receiver)(void *user, const photic_device_info *info);
+PHOTIC_API void photic_list_devices(photic_device_receiver receive, void *user);
+
 /* ---- Scene ---- */
 
 typedef enum { PHOTIC_UINT8, PHOTIC_UINT16, PHOTIC_FLOAT } photic_pixel_type;
@@ -300,6 +317,10 @@ PHOTIC_API photic_render_stats photic_render_get_stats(const photic_render *rend
 
 /* Copies the radiance as premultiplied RGBA, with its backdrop. `count` must be 4 × width × height. */
 PHOTIC_API photic_status photic_render_read(photic_render *render, float *rgba, size_t count, photic_error *error);
+/* The same image at an address in the engine's CUDA context, complete when this returns. It is the render's, and holds
+ * until the next such call, the render's end or the context's. Without a GPU this is PHOTIC_UNAVAILABLE. */
+PHOTIC_API photic_status photic_render_borrow_cuda_image(photic_render *render, const float **rgba,
+                                                         photic_error *error);
 
 /* ---- Display ---- */
 

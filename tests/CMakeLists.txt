@@ -1,5 +1,13 @@
 find_package(cmocka REQUIRED)
 
+# A libcuda.so.1 that runs the GPU's kernels as C. Programs that link it, or have its folder on their path, get that one.
+add_library(fake_cuda SHARED cuda/fake_driver.c ${cuda_sources})
+set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE C)
+set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY fake_cuda)
+target_compile_options(fake_cuda PRIVATE -O1 -ffp-contract=off -Wno-unused-parameter)
+target_include_directories(fake_cuda PRIVATE .)
+target_link_libraries(fake_cuda PRIVATE photic_kernel_flags ${CMAKE_DL_LIBS} m)
+
 # One program for each file.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source ${unit_tests})
@@ -7,6 +15,9 @@ foreach(source ${unit_tests})
     add_executable(${name} ${source})
     target_include_directories(${name} PRIVATE .)
     target_link_libraries(${name} PRIVATE photic_internals cmocka::cmocka)
+    if(name MATCHES ^test_cuda)
+        target_link_libraries(${name} PRIVATE fake_cuda)
+    endif()
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 

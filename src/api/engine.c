@@ -41,6 +41,16 @@ photic_engine_stats photic_engine_get_stats(const photic_engine *engine) {
     return stats;
 }
 
+photic_status photic_engine_set_cuda_context(photic_engine *engine, void *context, photic_error *error) {
+    if (!engine) return fail(error, PHOTIC_INVALID, "engine is NULL");
+    return devices_set_cuda_context(&engine->devices, context, error);
+}
+
+void photic_list_devices(photic_device_receiver receive, void *user) {
+    Memory memory = {0};
+    if (receive) devices_list((Host){.memory = &memory, .threads = core_count()}, receive, user);
+}
+
 photic_status photic_scene_create(photic_engine *engine, photic_scene **scene, photic_error *error) {
     if (!engine || !scene) return fail(error, PHOTIC_INVALID, "%s is NULL", engine ? "scene" : "engine");
     *scene = allocate(&engine->memory, photic_scene, 1);

@@ -2,8 +2,9 @@
 #pragma once
 #include <stdatomic.h>
 
+#include "device/cuda/cuda.h"
 #include "display/picture.h"
-#include "render/commit.h"
+#include "render/render.h"
 
 struct photic_engine {
     Memory memory;
@@ -18,6 +19,12 @@ struct photic_scene {
     Scene scene;
     bool has_edits; /* since the last commit */
     Commit commit;
+};
+
+struct photic_render {
+    photic_scene *scene;
+    Render render;
+    CudaImage *cuda_image; /* NULL until it is borrowed */
 };
 
 /* The render's image so far, valid until it is next used. Guides are traced when first asked for. */

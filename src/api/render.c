@@ -4,11 +4,6 @@
 #include "api/handles.h"
 #include "base/options.h"
 
-struct photic_render {
-    photic_scene *scene;
-    Render render;
-};
-
 static photic_status check_committed(const photic_render *render, photic_error *error) {
     if (!render) return fail(error, PHOTIC_INVALID, "render is NULL");
     if (render->scene->has_edits) return fail(error, PHOTIC_INVALID, "the scene has edits that are not committed");
@@ -24,7 +19,8 @@ photic_status photic_render_create(photic_scene *scene, const photic_render_opti
     if (chosen.wavelengths == 2) return fail(error, PHOTIC_INVALID, "wavelengths must be 1 or 3");
     photic_render *created = allocate(&scene->engine->memory, photic_render, 1);
     if (!created) return out_of_memory(error);
-    *created = (photic_render){scene, {.scene = &scene->scene, .commit = &scene->commit, .options = chosen}};
+    *created = (photic_render){.scene = scene,
+                               .render = {.scene = &scene->scene, .commit = &scene->commit, .options = chosen}};
     photic_status status = check_committed(created, error);
     if (status == PHOTIC_OK) status = render_follow_commit(&created->render, error);
     if (status == PHOTIC_OK)
@@ -36,6 +32,7 @@ photic_status photic_render_create(photic_scene *scene, const photic_render_opti
 
 void photic_render_destroy(photic_render *render) {
     if (!render) return;
+    cuda_image_destroy(render->cuda_image);
     render_clear(&render->render);
     memory_free(render);
 }

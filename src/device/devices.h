@@ -3,7 +3,8 @@
 #include "device/device.h"
 
 typedef struct Devices {
-    Device *cpu;
+    Device *cpu, *cuda; /* the second may be NULL */
+    bool insists_on_cuda;
 } Devices;
 
 /* Close them also after a failure. */
@@ -11,3 +12,9 @@ photic_status devices_open(Host host, const photic_engine_options *options, Devi
 void devices_close(Devices *devices);
 
 Device *devices_preferred(const Devices *devices);
+/* Where to try again what `device` has failed at, or NULL if the failure stands; `error` then gets it. */
+Device *devices_after_failure(const Devices *devices, const Device *device, const photic_error *cause,
+                              photic_error *error);
+
+photic_status devices_set_cuda_context(Devices *devices, void *context, photic_error *error);
+void devices_list(Host host, photic_device_receiver receive, void *user);

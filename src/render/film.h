@@ -6,11 +6,20 @@
 typedef struct Film {
     KernelView view;
     KernelFilm host;
-    const struct DeviceCalls *calls;
+    Commit *commit;
+    const uint32_t *pixels;
+    Device *device;
     DeviceFilm *on_device;
     uint32_t samples; /* that every pixel has */
     Pass pass;        /* under way, unless its `samples` is 0 */
     Tally tally;
+    /* Those three when `host` was last brought up to date. A film that loses its device goes on from there. */
+    struct {
+        uint32_t samples;
+        Pass pass;
+        Tally tally;
+        double time;
+    } read;
 } Film;
 
 /* Free it also after a failure. `pixels` is borrowed. */
@@ -18,10 +27,11 @@ photic_status film_create(Commit *commit, const KernelView *view, const uint32_t
                           photic_error *error);
 void film_free(Film *film);
 
-/* Works on the pass under way, or starts one of at most `most_samples`, until it ends or must pause. */
+/* Works on the pass under way, or starts one of at most `most_samples`, until it ends or must pause. After a fault
+ * of the GPU, the film has fewer samples than before. */
 photic_status film_sample(Film *film, uint32_t most_samples, double pause_at, const atomic_bool *cancel,
                           photic_error *error);
-/* Brings `host` up to date. */
+/* Brings `host` up to date, taking again the passes that a fault of the GPU has lost. */
 photic_status film_read(Film *film, photic_error *error);
 
 static inline size_t film_pixel_count(const Film *film) { return (size_t)film->view.width * film->view.height; }

@@ -30,7 +30,6 @@ photic_status render_follow_commit(Render *render, photic_error *error) {
     if (!render->pixels) return out_of_memory(error);
     TRY(film_create(commit, &view, render->pixels, &render->light, error));
     render->commit_number = commit->number;
-    render->device = commit->on_device->device->kind;
     render->seconds = seconds_now() - start;
     return PHOTIC_OK;
 }
@@ -48,7 +47,7 @@ photic_render_stats render_stats(const Render *render) {
     const Tally *tally = &render->light.tally;
     double samples = film_mean_samples(&render->light), progress = samples / sample_limit(&render->options);
     if (render->options.time > 0) progress = greater(progress, render->seconds / render->options.time);
-    return (photic_render_stats){.device = render->device,
+    return (photic_render_stats){.device = render->light.device ? render->light.device->kind : PHOTIC_DEVICE_AUTO,
                                  .samples = samples,
                                  .progress = samples_left(render) ? lesser(progress, 0.999) : 1,
                                  .sampling_seconds = render->seconds,

@@ -10,7 +10,6 @@ typedef struct Render {
     atomic_bool cancel;
 
     uint64_t commit_number; /* that the rest belongs to; 0 for none */
-    photic_device device;
     uint32_t *pixels;
     Film light, guides;
     double seconds;

@@ -5,7 +5,7 @@
 #include "device/placement.h"
 #include <stdlib.h>
 
-static photic_status embree_status(RTCDevice device, photic_error *error) {
+photic_status embree_status(RTCDevice device, photic_error *error) {
     enum RTCError code = rtcGetDeviceError(device);
     if (code == RTC_ERROR_NONE) return PHOTIC_OK;
     if (code == RTC_ERROR_OUT_OF_MEMORY) return out_of_memory(error);

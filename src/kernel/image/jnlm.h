@@ -86,7 +86,7 @@ KERNEL void jnlm_variance(const ImageStep *step, Pixels at) {
         Runs below = signal_at(step, 1, at.left, at.y + y + 1);
         for (int32_t x = -2; x <= 2; x++) {
             vmask counts = has_columns(step, at.x + x, 1);
-            _Pragma("GCC unroll 4") for (int direction = 0; direction < 4; direction++) {
+            UNROLLED for (int direction = 0; direction < 4; direction++) {
                 vfloat noise = choose(counts, roughness(above, row, below, x, direction), 0.0f);
                 sums[direction] += noise;
                 if (x == 0 && y == 0) own = vmin(own, noise);

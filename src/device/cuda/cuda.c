@@ -1,0 +1,96 @@
+#include "device/cuda/cuda.h"
+
+#include "base/text.h"
+#include "device/cpu/embree_scene.h"
+#include "device/cpu/widths.h"
+#include "device/cuda/objects.h"
+
+static void destroy(Device *device) {
+    CudaDevice *cuda = (CudaDevice *)device;
+    gpu_destroy(&cuda->gpu);
+    if (cuda->builder.embree) rtcReleaseDevice(cuda->builder.embree);
+    memory_free(cuda);
+}
+
+static void destroy_scene(DeviceScene *scene) {
+    CudaScene *own = (CudaScene *)scene;
+    gpu_discard(&((CudaDevice *)scene->device)->gpu, &own->upload.buffer);
+    scene_bvh_free(&own->bvh);
+    memory_free(own);
+}
+
+photic_status enter_with_scene(CudaScene *scene, photic_error *error) {
+    Gpu *gpu = &((CudaDevice *)scene->base.device)->gpu;
+    gpu_enter(gpu);
+    if (scene->upload.buffer.address || upload_scene(gpu, scene->base.flat, &scene->bvh, &scene->upload))
+        return PHOTIC_OK;
+    TRY(gpu_leave(gpu, error));
+    return out_of_memory(error);
+}
+
+static photic_status build_and_upload(CudaDevice *cuda, CudaScene *scene, CudaScene *previous, photic_error *error) {
+    if (previous) gpu_discard(&cuda->gpu, &previous->upload.buffer);
+    FloatMode mode = enter_kernel_float_mode();
+    photic_status status =
+        scene_bvh_build(&cuda->builder, scene->base.flat, previous ? &previous->bvh : NULL, &scene->bvh, error);
+    restore_float_mode(mode);
+    /* A new context would not help Embree. */
+    if (status == PHOTIC_FAILED && error) error->status = PHOTIC_UNAVAILABLE;
+    TRY(status == PHOTIC_FAILED ? PHOTIC_UNAVAILABLE : status);
+    TRY(enter_with_scene(scene, error));
+    return gpu_leave(&cuda->gpu, error);
+}
+
+static photic_status create_scene(Device *device, const FlatScene *flat, DeviceScene *previous, DeviceScene **scene,
+                                  photic_error *error) {
+    CudaScene *own = allocate(device->host.memory, CudaScene, 1);
+    if (!own) return out_of_memory(error);
+    own->base = (DeviceScene){device, flat};
+    photic_status status = build_and_upload((CudaDevice *)device, own, (CudaScene *)previous, error);
+    if (status == PHOTIC_OK)
+        *scene = &own->base;
+    else
+        destroy_scene(&own->base);
+    return status;
+}
+
+bool cuda_device_is_open(const Device *device) { return ((const CudaDevice *)device)->gpu.is_open; }
+
+photic_status cuda_device_set_context(Device *device, void *context, photic_error *error) {
+    Gpu *gpu = &((CudaDevice *)device)->gpu;
+    photic_status status = gpu_open(gpu, context, 0, error);
+    for (int i = 1; status != PHOTIC_OK && !context && i < gpu_card_count(gpu); i++)
+        status = gpu_open(gpu, NULL, i, error);
+    if (status == PHOTIC_OK) text_format(device->name, sizeof device->name, "%s", gpu->card.name);
+    return status;
+}
+
+photic_status cuda_device_create(Host host, const photic_engine_options *options, Device **device,
+                                 photic_error *error) {
+    static const DeviceCalls CALLS = {destroy,     create_scene,   destroy_scene,     cuda_create_film,
+                                      cuda_sample, cuda_read_film, cuda_destroy_film, cuda_run_image};
+    CudaDevice *cuda = allocate(host.memory, CudaDevice, 1);
+    if (!cuda) return out_of_memory(error);
+    cuda->base = (Device){.calls = &CALLS, .host = host, .kind = PHOTIC_DEVICE_CUDA};
+    cuda->builder = (TreeBuilder){.host = host, .spatial_splits = options->spatial_splits};
+    photic_status status = gpu_init(&cuda->gpu, host, error);
+    if (status == PHOTIC_OK) status = cuda_device_set_context(&cuda->base, options->cuda_context, error);
+    if (status == PHOTIC_OK) status = embree_open(&host, &cuda->builder.embree, error);
+    if (status == PHOTIC_OK)
+        *device = &cuda->base;
+    else
+        destroy(&cuda->base);
+    return status;
+}
+
+void cuda_list_devices(Host host, photic_device_receiver receive, void *user) {
+    Gpu gpu;
+    photic_error error;
+    bool has_driver = gpu_init(&gpu, host, &error) == PHOTIC_OK;
+    for (int i = 0; i == 0 || (has_driver && i < gpu_card_count(&gpu)); i++) {
+        bool works = has_driver && gpu_open(&gpu, NULL, i, &error) == PHOTIC_OK;
+        receive(user,
+                &(photic_device_info){PHOTIC_DEVICE_CUDA, gpu.card.name, gpu.card.bytes, works ? NULL : error.message});
+    }
+    gpu_destroy(&gpu);
+}

@@ -1,0 +1,24 @@
+/* The CUDA device. A call that returns PHOTIC_FAILED has met a fault or an ended context: its film must be made anew,
+ * while scenes upload themselves again. */
+#pragma once
+#include "device/device.h"
+
+/* On the application's context, or on the first card that works. */
+photic_status cuda_device_create(Host host, const photic_engine_options *options, Device **device, photic_error *error);
+
+/* False after a fault that no new context could mend. */
+bool cuda_device_is_open(const Device *device);
+/* NULL asks for the first card that works. */
+photic_status cuda_device_set_context(Device *device, void *context, photic_error *error);
+
+/* Tries each card. Where there is none, it tells why in one entry. */
+void cuda_list_devices(Host host, photic_device_receiver receive, void *user);
+
+/* RGBA floats in the GPU's memory. Filling it gives its address there. */
+typedef struct CudaImage CudaImage;
+CudaImage *cuda_image_create(Device *device);
+void cuda_image_destroy(CudaImage *image);
+photic_status cuda_image_from_film(CudaImage *image, const DeviceFilm *film, const float **address,
+                                   photic_error *error);
+photic_status cuda_image_from_host(CudaImage *image, const float *values, size_t count, const float **address,
+                                   photic_error *error);

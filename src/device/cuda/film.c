@@ -1,0 +1,173 @@
+/* A film in the GPU's memory. */
+#include <string.h>
+
+#include "base/parallel.h"
+#include "device/cuda/batch.h"
+#include "device/cuda/objects.h"
+
+typedef struct CudaFilm {
+    DeviceFilm base;
+    CudaDevice *device;
+    KernelView view;
+    KernelFilm host;
+    const uint32_t *pixels;
+    bool is_host_blank, is_host_current;
+    Buffer buffer; /* the planes, the counts, and the list of pixels */
+} CudaFilm;
+
+static size_t pixel_count(const CudaFilm *film) { return (size_t)film->view.width * film->view.height; }
+static size_t plane_bytes(const CudaFilm *film) { return pixel_count(film) * film->view.plane_count * sizeof(Quad); }
+static size_t count_bytes(const CudaFilm *film) { return pixel_count(film) * sizeof(uint32_t); }
+static size_t film_bytes(const CudaFilm *film) { return plane_bytes(film) + count_bytes(film); }
+
+static KernelFilm film_at(const CudaFilm *film, char *start) {
+    return (KernelFilm){(Quad *)start, (uint32_t *)(start + plane_bytes(film))};
+}
+static uint32_t *pixel_list(const CudaFilm *film) { return (uint32_t *)(film->buffer.address + film_bytes(film)); }
+
+void cuda_destroy_film(DeviceFilm *film) {
+    CudaFilm *own = (CudaFilm *)film;
+    gpu_discard(&own->device->gpu, &own->buffer);
+    memory_free(own);
+}
+
+static void upload_film(Gpu *gpu, CudaFilm *film) {
+    if (!gpu_reserve(gpu, &film->buffer, film_bytes(film) + count_bytes(film))) return;
+    KernelFilm target = film_at(film, film->buffer.address);
+    if (film->is_host_blank) {
+        gpu_clear(gpu, target.planes, film_bytes(film));
+    } else {
+        gpu_upload(gpu, target.planes, film->host.planes, plane_bytes(film));
+        gpu_upload(gpu, target.counts, film->host.counts, count_bytes(film));
+    }
+    gpu_upload(gpu, pixel_list(film), film->pixels, count_bytes(film));
+}
+
+photic_status cuda_create_film(DeviceScene *scene, const KernelView *view, KernelFilm film, const uint32_t *pixels,
+                               DeviceFilm **device_film, photic_error *error) {
+    CudaDevice *device = (CudaDevice *)scene->device;
+    CudaFilm *own = allocate(device->base.host.memory, CudaFilm, 1);
+    if (!own) return out_of_memory(error);
+    /* Samples go to the first pixel of the list first. */
+    bool is_blank = !film.counts[(pixels[0] >> 16) * view->width + (pixels[0] & 0xffffu)];
+    *own = (CudaFilm){{scene}, device, *view, film, pixels, is_blank, .is_host_current = true};
+    photic_status status = enter_with_scene((CudaScene *)scene, error);
+    if (status == PHOTIC_OK) {
+        upload_film(&device->gpu, own);
+        status = gpu_leave(&device->gpu, error);
+    }
+    if (status == PHOTIC_OK)
+        *device_film = &own->base;
+    else
+        cuda_destroy_film(&own->base);
+    return status;
+}
+
+/* The batches of a pass are all about the same size. */
+static void sample_batch(Gpu *gpu, CudaFilm *film, Pass *pass, Tally *tally) {
+    const CudaScene *scene = (CudaScene *)film->base.scene;
+    uint32_t most = batch_capacity(gpu, &film->view) / pass->samples, batches = (pass->pixel_count - 1) / most + 1;
+    uint32_t each = (pass->pixel_count - 1) / batches + 1,
+             count = (uint32_t)lesser(each, pass->pixel_count - pass->done);
+    Launch launch = {
+        .kernel = {scene->upload.scene, film->view, film_at(film, film->buffer.address),
+                   .batch = {.pixels = pixel_list(film) + pass->done, .pixel_count = count, .samples = pass->samples}},
+        .bvh = scene->upload.bvh};
+    film->is_host_current = false;
+    if (batch_reserve(gpu, &film->device->workspace, &launch) &&
+        batch_run(gpu, launch, scene->bvh.features, pass->cancel, tally))
+        pass->done += count;
+}
+
+photic_status cuda_sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_error *error) {
+    CudaFilm *own = (CudaFilm *)film;
+    Gpu *gpu = &own->device->gpu;
+    do {
+        gpu_enter(gpu);
+        if (gpu_still_has(gpu, &own->buffer)) sample_batch(gpu, own, pass, tally);
+        TRY(gpu_leave(gpu, error));
+    } while (pass->done < pass->pixel_count && !(pass->cancel && *pass->cancel) && seconds_now() < pass->pause_at);
+    return PHOTIC_OK;
+}
+
+static photic_status download_film(CudaFilm *film, KernelFilm target, photic_error *error) {
+    Gpu *gpu = &film->device->gpu;
+    gpu_enter(gpu);
+    if (gpu_still_has(gpu, &film->buffer)) {
+        KernelFilm source = film_at(film, film->buffer.address);
+        gpu_download(gpu, target.planes, source.planes, plane_bytes(film));
+        gpu_download(gpu, target.counts, source.counts, count_bytes(film));
+    }
+    return gpu_leave(gpu, error);
+}
+
+/* A fault halfway must not spoil the samples that the host already has. */
+static photic_status download_whole(CudaFilm *film, photic_error *error) {
+    char *staging = allocate(film->device->base.host.memory, char, film_bytes(film));
+    if (!staging) return out_of_memory(error);
+    photic_status status = download_film(film, film_at(film, staging), error);
+    if (status == PHOTIC_OK) {
+        memcpy(film->host.planes, staging, plane_bytes(film));
+        memcpy(film->host.counts, staging + plane_bytes(film), count_bytes(film));
+    }
+    memory_free(staging);
+    return status;
+}
+
+photic_status cuda_read_film(DeviceFilm *film, photic_error *error) {
+    CudaFilm *own = (CudaFilm *)film;
+    if (own->is_host_current) return PHOTIC_OK;
+    photic_status status = own->is_host_blank ? download_film(own, own->host, error) : download_whole(own, error);
+    if (status == PHOTIC_OK) {
+        own->is_host_blank = false;
+        own->is_host_current = true;
+    } else if (own->is_host_blank) {
+        memset(own->host.planes, 0, plane_bytes(own));
+        memset(own->host.counts, 0, count_bytes(own));
+    }
+    return status;
+}
+
+struct CudaImage {
+    Gpu *gpu;
+    Buffer buffer;
+};
+
+CudaImage *cuda_image_create(Device *device) {
+    CudaImage *image = allocate(device->host.memory, CudaImage, 1);
+    if (image) image->gpu = &((CudaDevice *)device)->gpu;
+    return image;
+}
+
+void cuda_image_destroy(CudaImage *image) {
+    if (image) gpu_discard(image->gpu, &image->buffer);
+    memory_free(image);
+}
+
+static photic_status lend_image(CudaImage *image, const float **address, photic_error *error) {
+    gpu_wait(image->gpu);
+    *address = gpu_has_failed(image->gpu) ? NULL : (const float *)image->buffer.address;
+    return gpu_leave(image->gpu, error);
+}
+
+photic_status cuda_image_from_film(CudaImage *image, const DeviceFilm *film, const float **address,
+                                   photic_error *error) {
+    const CudaFilm *own = (const CudaFilm *)film;
+    gpu_enter(image->gpu);
+    if (gpu_still_has(image->gpu, &own->buffer) &&
+        gpu_reserve(image->gpu, &image->buffer, pixel_count(own) * sizeof(Quad))) {
+        Launch launch = {
+            .kernel = {.film = film_at(own, own->buffer.address), .batch.outputs = (Quad *)image->buffer.address},
+            .count = (uint32_t)pixel_count(own)};
+        gpu_launch(image->gpu, KERNEL_copy_radiance, blocks_for(launch.count, BLOCK_THREADS), &launch);
+    }
+    return lend_image(image, address, error);
+}
+
+photic_status cuda_image_from_host(CudaImage *image, const float *values, size_t count, const float **address,
+                                   photic_error *error) {
+    gpu_enter(image->gpu);
+    if (gpu_reserve(image->gpu, &image->buffer, count * sizeof *values))
+        gpu_upload(image->gpu, image->buffer.address, values, count * sizeof *values);
+    return lend_image(image, address, error);
+}

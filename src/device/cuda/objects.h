@@ -1,0 +1,27 @@
+/* What the CUDA device's handles hold. */
+#pragma once
+#include "device/cuda/cuda.h"
+#include "device/cuda/upload.h"
+
+typedef struct CudaDevice {
+    Device base;
+    Gpu gpu;
+    TreeBuilder builder;
+    Buffer workspace; /* of the batch or image program that has its turn */
+} CudaDevice;
+
+typedef struct CudaScene {
+    DeviceScene base;
+    SceneBvh bvh;
+    Upload upload;
+} CudaScene;
+
+/* Uploads the scene if the GPU does not have it, and enters the GPU unless that fails. */
+photic_status enter_with_scene(CudaScene *scene, photic_error *error);
+
+photic_status cuda_create_film(DeviceScene *scene, const KernelView *view, KernelFilm film, const uint32_t *pixels,
+                               DeviceFilm **device_film, photic_error *error);
+photic_status cuda_sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_error *error);
+photic_status cuda_read_film(DeviceFilm *film, photic_error *error);
+void cuda_destroy_film(DeviceFilm *film);
+photic_status cuda_run_image(Device *device, const ImageProgram *program, photic_error *error);
