@@ -42,7 +42,7 @@ static photic_status run_reader(ModelLoad *load, photic_error *error) {
     size_t objects = load->scene->objects.count;
     TRY(read_mesh_format(load, format, error));
     if (load->scene->objects.count > objects) return PHOTIC_OK;
-    return fail(error, PHOTIC_INVALID, "it has no triangles, and points and lines are not rendered");
+    return fail(error, PHOTIC_INVALID, MODEL_WITHOUT_TRIANGLES);
 }
 
 photic_status model_read(Scene *scene, const photic_model_options *options, Bytes content, ModelNodes *nodes,

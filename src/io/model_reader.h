@@ -24,6 +24,7 @@ Transform model_to_world(const ModelLoad *load, photic_up_axis up, double metres
 photic_status model_add_object(const ModelLoad *load, const char *name, photic_mesh_id mesh,
                                const photic_material_id *materials, const Transform *to_world, photic_error *error);
 
+#define MODEL_WITHOUT_TRIANGLES "it has no triangles, and points and lines are not rendered"
 #define MODEL_FILE_NOT_FOUND "cannot be found"
 
 /* Finds a file that a model names, as Windows would too, and refuses one outside the folders that it may read. */

@@ -148,18 +148,24 @@ photic_status mesh_move_vertices(Mesh *mesh, const float *positions, const float
     return PHOTIC_OK;
 }
 
+static inline void widen(float *low, float *high, float a, float b, float c) {
+    float least = a < b ? a : b, most = a > b ? a : b;
+    least = least < c ? least : c;
+    most = most > c ? most : c;
+    *low = *low < least ? *low : least;
+    *high = *high > most ? *high : most;
+}
+
 void mesh_update_bounds(Mesh *mesh) {
-    /* Four floats at a time, of which the last is not used, so that each step is one instruction. */
-    float low[4] = {INFINITY, INFINITY, INFINITY, 0}, high[4] = {-INFINITY, -INFINITY, -INFINITY, 0};
+    float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        for (int corner = 0; corner < 3; corner++) {
-            float point[4];
-            memcpy(point, &mesh->vertices[mesh->triangles[i].corners[corner]], sizeof point);
-            for (int axis = 0; axis < 4; axis++) {
-                low[axis] = point[axis] < low[axis] ? point[axis] : low[axis];
-                high[axis] = point[axis] > high[axis] ? point[axis] : high[axis];
-            }
-        }
+        const uint32_t *corners = mesh->triangles[i].corners;
+        const float *a = mesh->vertices[corners[0]].position, *b = mesh->vertices[corners[1]].position,
+                    *c = mesh->vertices[corners[2]].position;
+        /* Spelled out, so that all six stay in registers. */
+        widen(&low[0], &high[0], a[0], b[0], c[0]);
+        widen(&low[1], &high[1], a[1], b[1], c[1]);
+        widen(&low[2], &high[2], a[2], b[2], c[2]);
     }
     mesh->bounds = (Box){vector_of_floats(low), vector_of_floats(high)};
 }

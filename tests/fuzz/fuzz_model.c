@@ -1,5 +1,5 @@
-/* The model parsers that are Photic's own: glTF and GLB, 3MF archives, 3MF's XML alone, and the check of PLY files. The
- * first byte tells which, so any such file is a seed. Start it in an empty folder. */
+/* The model parsers that are Photic's own: glTF and GLB, 3MF archives, 3MF's XML alone, and the checks of PLY, STL and
+ * MTL files. The first byte tells which, so any such file is a seed. Start it in an empty folder. */
 #include <stdlib.h>
 
 #include "model_checks.h"
@@ -17,6 +17,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (data[0] != '<') memcpy(content.data, data, size);
 #ifdef PHOTIC_ASSIMP_LIBRARY
     if (data[0] == 'p') ply_check_size(content, &error);
+    if (data[0] == 's') stl_check_size(&(Bytes){content.data, size}, &error);
+    if (data[0] == 'n') {
+        json_t *tilings = json_object();
+        mtl_note_tilings(tilings, (const char *)content.data);
+        json_decref(tilings);
+    }
 #endif
     Scene scene;
     scene_init(&scene, (Host){.memory = &memory, .threads = 1}, 1);

@@ -75,9 +75,12 @@ static void sparse_and_quantised_values_are_decoded(void **state) {
 static void interleaved_attributes_are_told_apart(void **state) {
     (void)state;
     ADD_SCALARS(0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 1, 0, 0, 2, 0, 1, 0, 0);
-    assert_loaded(load_gltf(PRIMITIVES("{'attributes':{'POSITION':0,'NORMAL':1}}") ",'bufferViews':[{'buffer':0,'byteLength':72,'byteStride':24}],"
-        "'accessors':[{'bufferView':0,'componentType':5126,'type':'VEC3','count':3},"
-        "{'bufferView':0,'byteOffset':12,'componentType':5126,'type':'VEC3','count':3}]"));
+    assert_loaded(load_gltf(PRIMITIVES(
+        "{'attributes':{'POSITION':0,'NORMAL':1}}") ",'bufferViews':[{'buffer':0,'byteLength':72,'byteStride':24}],"
+                                                    "'accessors':[{'bufferView':0,'componentType':5126,'type':'VEC3','"
+                                                    "count':3},"
+                                                    "{'bufferView':0,'byteOffset':12,'componentType':5126,'type':'VEC3'"
+                                                    ",'count':3}]"));
     assert_vector(corner_at(0, 2), 0, 2, 0);
     assert_vector(normal_at(0, 2), 1, 0, 0);
 }
@@ -186,6 +189,7 @@ static void faults_are_refused_with_their_place(void **state) {
         {PRIMITIVES("{'attributes':{'POSITION':1}}"), "POSITION: needs elements of 3 numbers"},
         {ACCESSOR("'bufferView':0,'count':4"), "accessors[0]: 4 elements end at byte 48"},
         {ACCESSOR("'bufferView':0,'count':3,'byteOffset':-4"), "accessors[0].byteOffset: must be a whole number"},
+        {PRIMITIVES("{'attributes':{'POSITION':0},'mode':0}"), "no triangles"},
         {ACCESSOR("'count':900000000"), "expands past the limit"}};
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++)
         assert_refused(load_gltf(CASES[i][0]), error, CASES[i][1]);
@@ -239,7 +243,8 @@ int main(void) {
                                        model_test(strips_and_fans_keep_their_winding),
                                        model_test(primitives_take_only_the_vertices_that_they_use),
                                        model_test(sparse_and_quantised_values_are_decoded),
-                                       model_test(interleaved_attributes_are_told_apart), model_test(meshopt_views_are_expanded),
+                                       model_test(interleaved_attributes_are_told_apart),
+                                       model_test(meshopt_views_are_expanded),
                                        model_test(scenes_visibility_and_instances_decide_what_is_shown),
                                        model_test(cameras_and_lights_follow_their_nodes),
                                        model_test(a_deep_tree_needs_no_stack),

@@ -72,51 +72,66 @@ static void glass_absorbs_only_with_a_thickness(void **state) {
     const photic_material_options *m = material(GLASS("0.1"));
     assert_true(!m->geometry_thin_walled && m->transmission_depth == 3 && m->transmission_color[1] == 0.5);
     assert_true(m->transmission_weight == 1 && m->specular_ior == 1.33 && m->transmission_dispersion_scale == 2);
+    assert_false(material(GLASS("340282346638528859811704183484516925440"))->geometry_thin_walled);
     m = material(GLASS("0"));
     assert_true(m->geometry_thin_walled && m->transmission_depth == 0 && m->transmission_color[1] == 1);
 }
 
 static void layers_become_their_rows(void **state) {
     (void)state;
-    const photic_material_options *m = material("{'extensions':{" WITH("clearcoat", "'clearcoatFactor':0.5,'"
-                                                                                    "clearcoatRoughnessFactor':0.25") "," WITH("sheen", "'sheenColorFactor':[0,0,1],'sheenRoughnessFactor':0.5,'sheenRoughnessTexture':" MAP) "," WITH(
-        "iridescence",
-        "'iridescenceFactor':1,'iridescenceThicknessTexture':" MAP) "," WITH("anisotropy",
-                                                                             "'anisotropyStrength':0.5,'"
-                                                                             "anisotropyRotation':1,'anisotropyTexture'"
-                                                                             ":" MAP) "," WITH("diffuse_transmission",
-                                                                                               "'diffuseTransmissionFac"
-                                                                                               "tor':0.5") "," WITH("sp"
-                                                                                                                    "ec"
-                                                                                                                    "ul"
-                                                                                                                    "a"
-                                                                                                                    "r",
-                                                                                                                    "'s"
-                                                                                                                    "pe"
-                                                                                                                    "cu"
-                                                                                                                    "la"
-                                                                                                                    "rF"
-                                                                                                                    "ac"
-                                                                                                                    "to"
-                                                                                                                    "r'"
-                                                                                                                    ":0"
-                                                                                                                    ".5"
-                                                                                                                    ",'"
-                                                                                                                    "sp"
-                                                                                                                    "ec"
-                                                                                                                    "ul"
-                                                                                                                    "ar"
-                                                                                                                    "Co"
-                                                                                                                    "lo"
-                                                                                                                    "rF"
-                                                                                                                    "ac"
-                                                                                                                    "to"
-                                                                                                                    "r'"
-                                                                                                                    ":["
-                                                                                                                    "2,"
-                                                                                                                    "1,"
-                                                                                                                    "1"
-                                                                                                                    "]") "}}");
+    const photic_material_options *m = material("{'extensions':{" WITH(
+        "clearcoat",
+        "'clearcoatFactor':0.5,'"
+        "clearcoatRoughnessFactor':0.25") "," WITH("sheen",
+                                                   "'sheenColorFactor':[0,0,1],'sheenRoughnessFactor':0.5,'"
+                                                   "sheenRoughnessTexture':" MAP) "," WITH("iridescence",
+                                                                                           "'iridescenceFactor':1,'"
+                                                                                           "iridescenceThicknessTexture"
+                                                                                           "':" MAP) "," WITH("anisotro"
+                                                                                                              "py",
+                                                                                                              "'anisotr"
+                                                                                                              "opyStren"
+                                                                                                              "gth':0."
+                                                                                                              "5,'"
+                                                                                                              "anisotro"
+                                                                                                              "pyRotati"
+                                                                                                              "on':1,'"
+                                                                                                              "anisotro"
+                                                                                                              "pyTextur"
+                                                                                                              "e'"
+                                                                                                              ":" MAP) "," WITH("diffuse_transmission",
+                                                                                                                                "'diffuseTransmissionFac"
+                                                                                                                                "tor':0.5") "," WITH("sp"
+                                                                                                                                                     "ec"
+                                                                                                                                                     "ul"
+                                                                                                                                                     "a"
+                                                                                                                                                     "r",
+                                                                                                                                                     "'s"
+                                                                                                                                                     "pe"
+                                                                                                                                                     "cu"
+                                                                                                                                                     "la"
+                                                                                                                                                     "rF"
+                                                                                                                                                     "ac"
+                                                                                                                                                     "to"
+                                                                                                                                                     "r'"
+                                                                                                                                                     ":0"
+                                                                                                                                                     ".5"
+                                                                                                                                                     ",'"
+                                                                                                                                                     "sp"
+                                                                                                                                                     "ec"
+                                                                                                                                                     "ul"
+                                                                                                                                                     "ar"
+                                                                                                                                                     "Co"
+                                                                                                                                                     "lo"
+                                                                                                                                                     "rF"
+                                                                                                                                                     "ac"
+                                                                                                                                                     "to"
+                                                                                                                                                     "r'"
+                                                                                                                                                     ":["
+                                                                                                                                                     "2,"
+                                                                                                                                                     "1,"
+                                                                                                                                                     "1"
+                                                                                                                                                     "]") "}}");
     assert_true(m->coat_weight == 0.5 && m->coat_roughness == 0.25 && m->coat_ior == 1.5);
     assert_true(m->fuzz_weight == 1 && m->fuzz_color[2] == 1 &&
                 texture_of(m->fuzz_roughness_map)->channel == PHOTIC_CHANNEL_A);

@@ -118,6 +118,12 @@ static void mtl_materials_are_read_as_exporters_mean_them(void **state) {
     assert_true(m->transmission_weight == 1 && m->geometry_opacity == 1 && m->transmission_color[1] == 0.5 &&
                 m->specular_roughness == 0);
 
+    write_quoted("my.mtl",
+                 "newmtl n\nmap_Kd -s 9 9 9 my map.pfm\nnewmtl m \nmap_Kd -o 0.5 0.25 0 -s 2 3 1 my map.pfm\n");
+    assert_loaded(load("M.OBJ"));
+    const photic_texture_options *t = texture_of(material_of(0, 0)->base_color_map);
+    assert_true(t->scale[0] == 2 && t->scale[1] == 3 && t->offset[0] == 0.5 && t->offset[1] == -2.25);
+
     write_quoted("my.mtl", "newmtl m\nmap_Kd gone.png\n");
     assert_refused(load("M.OBJ"), error, "gone.png cannot be found");
     assert_loaded(load_text("alone.obj", "mtllib gone.mtl\n" OBJ_TRIANGLE));
@@ -162,6 +168,25 @@ static void stl_has_z_up_unless_told_otherwise(void **state) {
     }
 }
 
+static void stl_is_refused_if_cut_short_but_not_if_padded(void **state) {
+    (void)state;
+    assert_refused(
+        load_text(
+            "m.stl",
+            "solid s\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 0 1 0\nvertex 1 2 3\nendloop\nendfacet\n"),
+        error, "cut short");
+    uint8_t binary[200] = "solid, but binary";
+    binary[80] = 1;
+    memcpy(binary + 96, (float[]){0, 0, 0, 1, 0, 0, 0, 0, 2}, 36);
+    write_bytes("m.stl", binary, 136);
+    assert_loaded(load("m.stl"));
+    assert_vector(corner_at(0, 2), 0, 2, 0);
+    write_bytes("m.stl", binary, 133);
+    assert_refused(load("m.stl"), error, "cut short");
+    write_bytes("m.stl", binary, 184);
+    assert_refused(load("m.stl"), error, "more data follows");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {model_test(a_3mf_keeps_its_unit_names_and_colours),
                                        model_test(a_faulty_3mf_is_refused),
@@ -169,6 +194,7 @@ int main(void) {
                                        model_test(mtl_materials_are_read_as_exporters_mean_them),
                                        model_test(an_obj_keeps_to_its_folder),
                                        model_test(ply_colours_are_srgb_and_its_counts_are_checked),
+                                       model_test(stl_is_refused_if_cut_short_but_not_if_padded),
                                        model_test(stl_has_z_up_unless_told_otherwise)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

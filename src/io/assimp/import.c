@@ -11,10 +11,11 @@
 
 #include "base/text.h"
 
-#define FUNCTIONS(X)                                                                                \
-    X(aiApplyPostProcessing)                                                                        \
-    X(aiCreatePropertyStore) X(aiGetErrorString) X(aiImportFileExWithProperties) X(aiReleaseImport) \
-        X(aiReleasePropertyStore) X(aiSetImportPropertyInteger)
+#define FUNCTIONS(X)         \
+    X(aiApplyPostProcessing) \
+    X(aiCreatePropertyStore) \
+    X(aiGetErrorString)      \
+    X(aiImportFileExWithProperties) X(aiReleaseImport) X(aiReleasePropertyStore) X(aiSetImportPropertyInteger)
 
 typedef struct Assimp {
 #define X(name) __typeof__(name) *(name);
@@ -40,6 +41,7 @@ typedef struct Files {
     const ModelLoad *load;
     const char *name; /* under which assimp knows the model */
     Bytes model;
+    json_t *tilings;
     bool found_companion;
     photic_error problem; /* with the first file that could not be had */
 } Files;
@@ -92,10 +94,12 @@ static struct aiFile *stream_open(struct aiFileIO *io, const char *name, const c
     } else if (stream) {
         status = read_companion(files->load, name, &stream->bytes, &problem);
         stream->owned = stream->bytes.data;
+        if (status == PHOTIC_OK && !mtl_note_tilings(files->tilings, stream->owned)) status = out_of_memory(&problem);
         files->found_companion |= status == PHOTIC_OK;
     }
     if (status != PHOTIC_OK) {
         if (files->problem.status == PHOTIC_OK || status == PHOTIC_OUT_OF_MEMORY) files->problem = problem;
+        if (stream) memory_free(stream->owned);
         memory_free(stream);
         return NULL;
     }
@@ -155,12 +159,15 @@ static photic_status run_assimp(const Assimp *assimp, Files *files, Import *impo
 photic_status import_open(const ModelLoad *load, ModelFormat format, Import *import, photic_error *error) {
     /* assimp keeps its last error in a global. */
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    *import = (Import){.load = load, .format = format};
+    *import = (Import){.load = load, .format = format, .tilings = json_object()};
+    if (!import->tilings) return out_of_memory(error);
     const char *slash = strrchr(load->options->file, '/');
-    Files files = {.load = load, .name = slash ? slash + 1 : load->options->file, .model = load->file};
+    Files files = {
+        .load = load, .name = slash ? slash + 1 : load->options->file, .model = load->file, .tilings = import->tilings};
     if (files.model.size >= 3 && memcmp(files.model.data, "\xef\xbb\xbf", 3) == 0)
         files.model = (Bytes){files.model.data + 3, files.model.size - 3};
     if (format == FORMAT_PLY) TRY(ply_check_size(files.model, error));
+    if (format == FORMAT_STL) TRY(stl_check_size(&files.model, error));
     Assimp assimp = {0};
     TRY(load_assimp(&assimp, error));
     pthread_mutex_lock(&turn);
@@ -171,4 +178,5 @@ photic_status import_open(const ModelLoad *load, ModelFormat format, Import *imp
 
 void import_close(Import *import) {
     if (import->source) import->release(import->source);
+    json_decref(import->tilings);
 }

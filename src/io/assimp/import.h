@@ -1,6 +1,7 @@
 /* An OBJ, PLY, STL or FBX file as assimp has read it. */
 #pragma once
 #include <assimp/scene.h>
+#include <jansson.h>
 
 #include "io/model_reader.h"
 
@@ -8,6 +9,7 @@ typedef struct Import {
     const ModelLoad *load;
     ModelFormat format;
     const struct aiScene *source;
+    json_t *tilings; /* of the maps of its MTL files */
     void (*release)(const struct aiScene *);
 } Import;
 
@@ -26,3 +28,10 @@ photic_status import_materials(const Import *import, ImportedMesh *meshes, photi
 
 /* assimp fills a PLY file that is cut short with zeros, and allocates whatever its header claims. */
 photic_status ply_check_size(Bytes file, photic_error *error);
+
+/* The same for STL. Also trims the padding after binary facets, for which assimp refuses a file. */
+photic_status stl_check_size(Bytes *file, photic_error *error);
+
+/* False when out of memory. A tiling is an offset and then a scale, with v running upwards. */
+bool mtl_note_tilings(json_t *tilings, const char *text);
+bool mtl_find_tiling(const json_t *tilings, const char *material, const char *file, double tiling[4]);

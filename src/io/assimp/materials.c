@@ -1,5 +1,4 @@
 /* The materials of MTL and FBX files and their images, as rows of the material table. */
-#include <jansson.h>
 #include <string.h>
 
 #include "base/options.h"
@@ -151,7 +150,9 @@ static photic_status use_map(const Materials *materials, const struct aiMaterial
     if (number_of(material, AI_MATKEY_MAPPINGMODE_U(type, 0), 0) == aiTextureMapMode_Clamp)
         texture.wrap_u = texture.wrap_v = PHOTIC_WRAP_CLAMP;
     double moved_and_scaled[4];
-    if (read_numbers(material, AI_MATKEY_UVTRANSFORM(type, 0), moved_and_scaled, 4)) {
+    const char *name = text_of(material, AI_MATKEY_NAME), *file = text_of(material, AI_MATKEY_TEXTURE(type, 0));
+    if (read_numbers(material, AI_MATKEY_UVTRANSFORM(type, 0), moved_and_scaled, 4) ||
+        (name && file && mtl_find_tiling(materials->import->tilings, name, file, moved_and_scaled))) {
         memcpy(texture.scale, moved_and_scaled + 2, sizeof texture.scale);
         texture.offset[0] = moved_and_scaled[0];
         texture.offset[1] = 1 - texture.scale[1] - moved_and_scaled[1]; /* its v runs upwards */

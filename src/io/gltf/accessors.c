@@ -49,7 +49,7 @@ static void apply_sparse(Reader *reader, const json_t *sparse, Accessor *accesso
     check_index_type(reader, &places);
     bind_view(reader, &places);
     bind_view(reader, &values);
-    reader_spend(reader, accessor->json, accessor->count, size);
+    if (!places.data || !values.data || !reader_spend(reader, accessor->json, accessor->count, size)) return;
     uint8_t *copy = reader_allocate(reader, accessor->count, size);
     if (!copy) return;
     for (size_t i = 0; accessor->stride && i < accessor->count; i++)

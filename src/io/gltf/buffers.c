@@ -44,7 +44,10 @@ void gltf_parse(Reader *reader) {
     while (text.size && !text.data[text.size - 1]) text.size--; /* some exporters pad with zeros */
 
     json_error_t problem;
-    gltf->root = json_loadb((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL, &problem);
+    gltf->root = json_loadb((const char *)text.data, text.size, 0, &problem);
+    /* Reading all numbers as reals is slower, but some exporters write the largest float as an integer. */
+    if (!gltf->root && json_error_code(&problem) == json_error_numeric_overflow)
+        gltf->root = json_loadb((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL, &problem);
     if (!gltf->root)
         refuse(reader, NULL, NULL, "line %d, column %d: this is not glTF's JSON: %s", problem.line, problem.column,
                problem.text);

@@ -130,7 +130,10 @@ static void list_choices(Reader *reader) {
 static void report_losses(Reader *reader) {
     Gltf *gltf = reader->gltf;
     size_t skipped = gltf->skipped_primitives;
-    if (skipped) model_notify(&gltf->load, "primitives of points or lines are skipped: %zu", skipped);
+    if (skipped && gltf->load.scene->objects.count == gltf->start.objects)
+        refuse(reader, NULL, NULL, MODEL_WITHOUT_TRIANGLES);
+    else if (skipped)
+        model_notify(&gltf->load, "primitives of points or lines are skipped: %zu", skipped);
     model_report_left_out(&gltf->load, gltf->dropped_triangles);
     bool deforms = false;
     for (size_t i = 0; i < gltf->shapes.count; i++) deforms |= gltf->shapes.items[i].deforms;

@@ -112,7 +112,8 @@ static const json_t *get_value(const json_t *owner, const char *key) {
 
 static const json_t *get_typed(Reader *reader, const json_t *owner, const char *key, json_type type, const char *noun) {
     const json_t *value = get_value(owner, key);
-    if (!value || json_typeof(value) == type || (type == JSON_TRUE && json_is_false(value))) return value;
+    if (!value || type == (json_is_boolean(value) ? JSON_TRUE : json_is_number(value) ? JSON_REAL : json_typeof(value)))
+        return value;
     refuse(reader, owner, key, "must be %s", noun);
     return NULL;
 }
@@ -151,27 +152,27 @@ bool get_flag(Reader *reader, const json_t *owner, const char *key, bool fallbac
 
 double get_number(Reader *reader, const json_t *owner, const char *key, double fallback) {
     const json_t *value = get_typed(reader, owner, key, JSON_REAL, "a number");
-    return value ? json_real_value(value) : fallback;
+    return value ? json_number_value(value) : fallback;
 }
 
 bool get_numbers(Reader *reader, const json_t *owner, const char *key, double *numbers, size_t count) {
     const json_t *array = get_array(reader, owner, key);
     if (!array) return false;
     bool is_sound = json_array_size(array) == count;
-    for (size_t i = 0; is_sound && i < count; i++) is_sound = json_is_real(json_array_get(array, i));
+    for (size_t i = 0; is_sound && i < count; i++) is_sound = json_is_number(json_array_get(array, i));
     if (!is_sound) refuse(reader, owner, key, "must be %zu numbers", count);
-    for (size_t i = 0; is_sound && i < count; i++) numbers[i] = json_real_value(json_array_get(array, i));
+    for (size_t i = 0; is_sound && i < count; i++) numbers[i] = json_number_value(json_array_get(array, i));
     return is_sound;
 }
 
 static bool is_whole_below(const json_t *value, double limit) {
-    double number = json_real_value(value);
-    return json_is_real(value) && number >= 0 && number < limit && number == floor(number);
+    double number = json_number_value(value);
+    return json_is_number(value) && number >= 0 && number < limit && number == floor(number);
 }
 
 size_t get_size(Reader *reader, const json_t *owner, const char *key, size_t fallback) {
     const json_t *value = get_value(owner, key);
-    if (is_whole_below(value, 0x1p40)) return (size_t)json_real_value(value);
+    if (is_whole_below(value, 0x1p40)) return (size_t)json_number_value(value);
     if (value) refuse(reader, owner, key, "must be a whole number from 0 to 2^40");
     return fallback;
 }
@@ -183,9 +184,10 @@ bool require(Reader *reader, const json_t *owner, const char *key) {
 
 static uint32_t as_index(Reader *reader, const json_t *owner, const char *key, const json_t *value,
                          const json_t *list) {
-    if (is_whole_below(value, (double)json_array_size(list))) return (uint32_t)json_real_value(value);
-    if (json_is_real(value))
-        refuse(reader, owner, key, "names item %.15g of a list of %zu", json_real_value(value), json_array_size(list));
+    if (is_whole_below(value, (double)json_array_size(list))) return (uint32_t)json_number_value(value);
+    if (json_is_number(value))
+        refuse(reader, owner, key, "names item %.15g of a list of %zu", json_number_value(value),
+               json_array_size(list));
     else if (value)
         refuse(reader, owner, key, "an index must be a number");
     return NONE;

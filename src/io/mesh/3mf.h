@@ -54,5 +54,5 @@ typedef struct Package {
     bool has_unread_properties;
 } Package;
 
-photic_status package_read_part(Package *package, uint32_t part, photic_error *error);
+photic_status package_read_part(Package *package, uint32_t index, photic_error *error);
 Resource *package_find(const Package *package, uint32_t part, uint32_t id); /* NULL if there is none */

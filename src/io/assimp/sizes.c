@@ -1,4 +1,4 @@
-/* Checking that a PLY file holds as much as its header says. */
+/* Checking that PLY and STL files hold as much as they say. */
 #include <string.h>
 
 #include "base/text.h"
@@ -105,5 +105,24 @@ photic_status ply_check_size(Bytes file, photic_error *error) {
             body.is_big_endian = take_word(&line, "big");
         }
     }
+    return PHOTIC_OK;
+}
+
+photic_status stl_check_size(Bytes *file, photic_error *error) {
+    enum { HEADER = 84, FACET = 50, TAIL = 1024 };
+    uint32_t count = 0;
+    if (file->size >= HEADER) memcpy(&count, file->data + HEADER - sizeof count, sizeof count);
+    size_t binary_size = HEADER + FACET * (size_t)count, tail = file->size < TAIL ? file->size : TAIL;
+    /* Binary files start with "solid" too, but only they hold zeros. */
+    bool is_text = binary_size != file->size && !memchr(file->data, 0, tail);
+    const uint8_t *end = file->data + file->size - tail;
+    if (is_text && !memmem(end, tail, "endsolid", 8))
+        return fail(error, PHOTIC_INVALID, "the file is cut short, or is not STL: it does not end with endsolid");
+    if (is_text) return PHOTIC_OK;
+    if (file->size < binary_size)
+        return fail(error, PHOTIC_INVALID, "the file is cut short: %u facets need %zu bytes", count, binary_size);
+    if (file->size - binary_size >= FACET)
+        return fail(error, PHOTIC_INVALID, "its header counts %u facets, but more data follows them", count);
+    file->size = binary_size;
     return PHOTIC_OK;
 }
