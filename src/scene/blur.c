@@ -40,10 +40,11 @@ static Light source_texel(const Blur *blur, uint32_t x, uint32_t y) {
 
 /* Each texel is shared between the two nearest cells, which keeps its centre in place. */
 static void splat_row(const Blur *blur, uint32_t row, uint32_t splits, float weight, Ring *ring) {
-    double step = (double)ring->count / ((double)blur->source->width * splits), at = step / 2 + 0.5;
+    double step = (double)ring->count / ((double)blur->source->width * splits);
     for (uint32_t x = 0; x < blur->source->width; x++) {
         Light light = source_texel(blur, x, row) * weight;
-        for (uint32_t i = 0; i < splits; i++, at += step) {
+        for (uint32_t i = 0; i < splits; i++) {
+            double at = (x * splits + i + 0.5) * step + 0.5;
             uint32_t next = (uint32_t)at;
             float share = (float)(at - next);
             ring->cells[next ? next - 1 : ring->count - 1].light += light * (1 - share);
