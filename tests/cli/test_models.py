@@ -1,6 +1,7 @@
 """Models from the command line: photic info, sequences of frames, and formats that must agree with each other."""
 
 import json
+import zipfile
 
 import numpy as np
 import pytest
@@ -102,6 +103,37 @@ def test_wrong_animation_flags_are_refused(photic, flags, word):
 
 def test_frames_need_an_animation(photic):
     photic.refused({"shapes": [{"type": "cube"}]}, "plays an animation", "--frames", "1-2")
+
+
+def test_a_refitted_skin_is_the_picture_of_its_moment(photic, assets):
+    for name in ("RiggedSimple.glb", "AnimatedMorphCube.glb"):
+        scene = {"models": [{"file": str(assets / "gltf" / name)}], "environment": {"color": [1, 1, 1]}}
+        scene["camera"] = {"position": [9, 5, 12], "target": [0, 0, 0]}
+        assert photic.run(scene, "f#.pfm", *VIEW, "--frames", "0-1", "--fps", 1).returncode == 0
+        first, second = (pfm.read(photic.folder / f"f{number}.pfm") for number in (0, 1))
+        still = photic.render(scene, *VIEW, "--animation-time", 1, samples=4)
+        assert np.abs(second - still).mean() < 0.01 * np.abs(first - still).mean()
+
+
+def test_3mf_as_slicers_save_it(photic):
+    """Deflated, with 64-bit records, and with its mesh in a part of its own."""
+    vertices = "".join(f'<vertex x="{x}" y="0" z="{z}"/>' for x, z in ((0, 0), (500, 0), (0, 250)))
+    mesh = f'<mesh><vertices>{vertices}</vertices><triangles><triangle v1="0" v2="1" v3="2"/></triangles></mesh>'
+    component = '<components><component p:path="/3D/Objects/one.model" objectid="1"/></components>'
+    parts = {
+        "_rels/.rels": '<Relationships><Relationship Target="/3D/3dmodel.model" Type="x/3dmodel"/></Relationships>',
+        "3D/3dmodel.model": f'<model><resources><object id="1">{component}</object></resources>'
+        '<build><item objectid="1"/></build></model>',
+        "3D/Objects/One.model": f'<model><resources><object id="1" name="Wedge">{mesh}</object></resources></model>',
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(zipfile, "ZIP64_LIMIT", 0)
+        with zipfile.ZipFile(photic.folder / "plate.3mf", "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, text in parts.items():
+                archive.writestr(name, text)
+    facts = info(photic, photic.folder / "plate.3mf")
+    assert facts["objects"][0]["name"] == "Wedge"
+    assert facts["bounds"] == {"min": [0, 0, 0], "max": [0.5, 0.25, 0]}
 
 
 def test_fbx_has_its_own_unit_and_up_axis(photic):
