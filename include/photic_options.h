@@ -35,13 +35,15 @@
 
 #define PHOTIC_RENDER_OPTIONS(X) \
     X(SIZE, size, (1280, 720), 1, 32768, "Width and height in pixels") \
-    X(INTEGER, samples, 0, 0, 4294967295, "Samples per pixel; 0 is 64, or no limit when time is given") \
+    X(INTEGER, samples, 0, 0, 4294967295, "Samples per pixel. Alone, every pixel gets just so many; with time or noise_threshold, at most so many") \
+    X(NUMBER, noise_threshold, 0, 0, 10, "Stop at this relative error. With no samples, time or threshold: 0.06, or 512 samples") \
     X(NUMBER, time, 0, 0, 1e9, "Seconds of sampling; 0 is no limit") \
     X(INTEGER, bounces, 32, 0, 4096, "Scattering events on a path; 1 is direct light only") \
     X(INTEGER, seed, 0, 0, 4294967295, "Another seed gives other noise") \
     X(CHOICE, sampler, photic_sampler, "sobol|zsobol|random", "Owen-scrambled Sobol, the same spread over pixels as blue noise, or white noise") \
     X(INTEGER, sequence_offset, 0, 0, 4294967295, "Index of the first sample; disjoint ranges give independent images") \
     X(CHOICE, filter, photic_filter, "gaussian|box|tent", "Pixel filter; box is one pixel wide") \
+    X(FLAG, plain, false, "Plain path tracing, as a reference: no caustics, guiding or adaptive sampling") \
     X(INTEGER, wavelengths, 3, 1, 3, "Wavelengths that a path follows from its first dispersive surface: 3 or 1") \
     X(INTEGER, bevel_samples, 4, 1, 32, "Probe rays for each hit on a bevelled material") \
     X(CHOICE, partial_opacity, photic_partial_opacity, "sample|blend", "Whether a camera ray picks one partly opaque layer, or shades them all")

@@ -2,7 +2,7 @@
 #include "api/handles.h"
 
 static photic_status upload_radiance(photic_render *render, const float **rgba, photic_error *error) {
-    size_t count = 4 * film_pixel_count(&render->render.light);
+    size_t count = 4 * film_pixel_count(&render->render.light.film);
     float *pixels = allocate(&render->scene->engine->memory, float, count);
     if (!pixels) return out_of_memory(error);
     photic_status status = photic_render_read(render, pixels, count, error);
@@ -20,7 +20,7 @@ photic_status photic_render_borrow_cuda_image(photic_render *render, const float
     if (!render->cuda_image) return out_of_memory(error);
 
     /* A film of one plane is the image already, but for its alpha. */
-    const Film *film = &render->render.light;
+    const Film *film = &render->render.light.film;
     bool is_current =
         !render->scene->has_edits && render->render.commit_number == render->scene->commit.number && film->samples;
     if (is_current && film->device == device && film->on_device && film->view.plane_count == 1 &&

@@ -21,10 +21,12 @@ typedef struct DeviceFilm {
     DeviceScene *scene;
 } DeviceFilm;
 
-/* The next `samples` samples of some pixels, taken batch by batch in the list's order. Batches are cut from the start
- * of the list by the sample count alone, so where a pass is interrupted changes no result. */
+/* The next `samples` samples of the first pixels of KernelLearning.pixels, taken batch by batch in the list's order.
+ * Batches are cut from the start of the list by the sample count alone, so where a pass is interrupted changes no
+ * result. */
 typedef struct Pass {
     uint32_t pixel_count, samples;
+    KernelPlan plan;
     uint32_t done; /* pixels that have their samples; the device goes on from here */
     /* It returns early, after at least one batch, once the clock passes `pause_at` or `cancel` is set. */
     double pause_at;
@@ -45,13 +47,18 @@ typedef struct DeviceCalls {
                                   photic_error *error);
     void (*destroy_scene)(DeviceScene *scene);
 
-    /* Goes on from what `film` holds, and may keep using that and `pixels`, which lists all of the view's. Several
-     * films of one scene may be sampled at once, and a film may be destroyed after its scene. */
-    photic_status (*create_film)(DeviceScene *scene, const KernelView *view, KernelFilm film, const uint32_t *pixels,
-                                 DeviceFilm **device_film, photic_error *error);
+    /* Goes on from what `film` and `learning` hold, and may keep using their arrays. Several films of one scene may be
+     * sampled at once, and a film may be destroyed after its scene. */
+    photic_status (*create_film)(DeviceScene *scene, const KernelView *view, KernelFilm film,
+                                 const KernelLearning *learning, DeviceFilm **device_film, photic_error *error);
     photic_status (*sample)(DeviceFilm *film, Pass *pass, Tally *tally, photic_error *error);
     /* Brings the KernelFilm that it was created from up to date. */
     photic_status (*read_film)(DeviceFilm *film, photic_error *error);
+    /* Runs survey_tile on every tile. */
+    photic_status (*survey)(DeviceFilm *film, const KernelPlan *plan, photic_error *error);
+    /* Brings the start of an array up to date, on the device or on the host. NULL where both use the same. */
+    photic_status (*copy_array)(DeviceFilm *film, LearningArray array, size_t bytes, bool to_device,
+                                photic_error *error);
     void (*destroy_film)(DeviceFilm *film);
 
     /* May be NULL, except on the CPU. May run on several threads at once. */

@@ -2,6 +2,7 @@
 #pragma once
 #include "kernel/fog_data.h"
 #include "kernel/geometry_data.h"
+#include "kernel/learning_data.h"
 #include "kernel/light_data.h"
 #include "kernel/material_data.h"
 
@@ -46,12 +47,12 @@ typedef struct KernelSampler {
 
 /* What a sample adds to. A film has the first few planes of one of these lists. */
 enum {
-    PLANE_RADIANCE,       /* on the film, w is the mean square of the luminance */
+    PLANE_RADIANCE,       /* on the film, each plane's w is the mean square of its luminance */
     PLANE_TRANSPARENCY,   /* how much of the backdrop shows */
     PLANE_CATCHER_COVER,  /* how much of a shadow catcher shows */
     PLANE_CATCHER_BEHIND, /* the radiance of the backdrop that it stands for */
     PLANE_CATCHER_LIT,    /* the light that it reflects */
-    PLANE_CATCHER_BARE,   /* and what it would reflect with nothing else there */
+    PLANE_CATCHER_BARE,   /* and what it would reflect with nothing else there; w is of the difference */
     PLANE_COUNT
 };
 enum { PLANE_ALBEDO, PLANE_NORMAL, GUIDE_PLANE_COUNT };
@@ -65,6 +66,7 @@ typedef struct KernelView {
     uint32_t bounces, wavelengths, bevel_samples;
     uint32_t blends_opacity;
     uint32_t traces_guides; /* the denoiser's albedo and normal, in place of light */
+    uint32_t learns;        /* paths leave trails, and later ones are guided */
     uint32_t plane_count;
     uint32_t fork_count; /* the most paths that one sample can have waiting */
 } KernelView;
@@ -111,7 +113,7 @@ typedef struct ShadowRay {
 typedef struct PathRecord {
     PathState state;
     Quad bevel; /* the sum of the probed normals; w: probes left */
-    Quad fog; /* a FogEvent */
+    Quad fog;   /* a FogEvent */
     ShadowRay shadow;
 } PathRecord;
 
@@ -127,7 +129,9 @@ enum {
     PATH_CHANNEL_SHIFT = 11, /* 0 for white, else 1 + the channel whose wavelength it follows */
     PATH_CHANNEL = 3 << PATH_CHANNEL_SHIFT,
     PATH_FORK = 1 << 13, /* counts the paths of this sample that wait for it to end */
-    PATH_FORKS = 7 * PATH_FORK
+    PATH_FORKS = 7 * PATH_FORK,
+    PATH_TRAIL_STEP = 1 << 16, /* counts to 1 + the entry of its trail that waits to be completed */
+    PATH_TRAIL = 7 * PATH_TRAIL_STEP
 };
 
 enum { SHADOW_LAYERS = 4 };
@@ -154,6 +158,7 @@ typedef struct KernelBatch {
     PathRecord *paths; /* one for each slot */
     PathState *forks;  /* fork_count for each slot */
     Quad *outputs;     /* plane_count for each slot */
+    Quad *trails;      /* TRAIL_LENGTH for each slot, if the view learns */
 } KernelBatch;
 
 typedef struct Kernel {
@@ -161,4 +166,6 @@ typedef struct Kernel {
     KernelView view;
     KernelFilm film;
     KernelBatch batch;
+    KernelLearning learning;
+    KernelPlan plan;
 } Kernel;

@@ -2,7 +2,6 @@
 
 #include "base/parallel.h"
 
-enum { LONGEST_PASS = 64 };
 #define READ_SECONDS 5.0 /* about the most work that a fault of the GPU can cost */
 
 static void mark_read(Film *film) {
@@ -26,6 +25,7 @@ static bool can_go_on(Film *film, const photic_error *cause, photic_error *error
     if (!devices_after_failure(film->commit->devices, film->device, cause, error)) return false;
     if (cause->status != PHOTIC_FAILED) film->commit->overfills_gpu = true;
     leave_device(film);
+    film->losses++;
     return true;
 }
 
@@ -34,17 +34,17 @@ static photic_status enter_device(Film *film, photic_error *error) {
         DeviceScene *scene = NULL;
         film->device = commit_device(film->commit);
         TRY(commit_on_device(film->commit, film->device, &scene, error));
-        if (film->device->calls->create_film(scene, &film->view, film->host, film->pixels, &film->on_device, &cause) ==
-            PHOTIC_OK)
+        if (film->device->calls->create_film(scene, &film->view, film->host, film->learning, &film->on_device,
+                                             &cause) == PHOTIC_OK)
             return PHOTIC_OK;
         if (!can_go_on(film, &cause, error)) return cause.status;
     }
 }
 
-photic_status film_create(Commit *commit, const KernelView *view, const uint32_t *pixels, Film *film,
+photic_status film_create(Commit *commit, const KernelView *view, const KernelLearning *learning, Film *film,
                           photic_error *error) {
     Memory *memory = commit->flat.host.memory;
-    *film = (Film){.view = *view, .commit = commit, .pixels = pixels};
+    *film = (Film){.view = *view, .commit = commit, .learning = learning};
     film->host.planes = allocate(memory, Quad, film_pixel_count(film) * view->plane_count);
     film->host.counts = allocate(memory, uint32_t, film_pixel_count(film));
     if (!film->host.planes || !film->host.counts) return out_of_memory(error);
@@ -59,56 +59,63 @@ void film_free(Film *film) {
     *film = (Film){.samples = 0};
 }
 
-/* Long passes keep rays coherent, and short ones keep an interrupted picture even. So they grow as 1, 1, 2, 4, ..., and
- * depend on nothing but the samples so far. */
-static uint32_t pass_length(uint32_t samples) {
-    uint32_t length = 1;
-    while (length < LONGEST_PASS && 2 * length <= samples) length *= 2;
-    return length - samples % length;
-}
-
-static photic_status work_on_pass(Film *film, uint32_t most_samples, double pause_at, const atomic_bool *cancel,
-                                  photic_error *error) {
-    Pass *pass = &film->pass;
-    if (!pass->samples) {
-        uint32_t length = pass_length(film->samples);
-        *pass = (Pass){.pixel_count = (uint32_t)film_pixel_count(film),
-                       .samples = length < most_samples ? length : most_samples};
-    }
-    pass->pause_at = pause_at;
-    pass->cancel = cancel;
-    TRY(film->device->calls->sample(film->on_device, pass, &film->tally, error));
-    if (pass->done == pass->pixel_count) {
-        film->samples += pass->samples;
-        pass->samples = 0;
-    }
-    return PHOTIC_OK;
-}
-
 static photic_status read_back(Film *film, photic_error *error) {
     if (film->on_device) TRY(film->device->calls->read_film(film->on_device, error));
     mark_read(film);
     return PHOTIC_OK;
 }
 
-photic_status film_sample(Film *film, uint32_t most_samples, double pause_at, const atomic_bool *cancel,
-                          photic_error *error) {
+static photic_status survive(Film *film, photic_status status, const photic_error *cause, photic_error *error) {
+    return status == PHOTIC_OK || can_go_on(film, cause, error) ? PHOTIC_OK : status;
+}
+
+static photic_status work_on_pass(Film *film, photic_error *error) {
+    Pass *pass = &film->pass;
+    TRY(film->device->calls->sample(film->on_device, pass, &film->tally, error));
+    if (pass->done == pass->pixel_count) {
+        film->samples = film_mean_samples(film);
+        pass->samples = 0;
+    }
+    return seconds_now() > film->read.time + READ_SECONDS ? read_back(film, error) : PHOTIC_OK;
+}
+
+photic_status film_sample(Film *film, double pause_at, const atomic_bool *cancel, photic_error *error) {
     if (film->device->kind == PHOTIC_DEVICE_CPU && commit_device(film->commit) != film->device) {
         TRY(read_back(film, error));
         leave_device(film);
     }
     if (!film->on_device) TRY(enter_device(film, error));
+    if (!film->pass.samples) return PHOTIC_OK;
+    film->pass.pause_at = pause_at;
+    film->pass.cancel = cancel;
     photic_error cause;
-    photic_status status = work_on_pass(film, most_samples, pause_at, cancel, &cause);
-    if (status == PHOTIC_OK && seconds_now() > film->read.time + READ_SECONDS) status = read_back(film, &cause);
-    return status == PHOTIC_OK || can_go_on(film, &cause, error) ? PHOTIC_OK : status;
+    return survive(film, work_on_pass(film, &cause), &cause, error);
 }
 
 photic_status film_read(Film *film, photic_error *error) {
-    uint32_t samples = film->samples;
-    for (photic_error cause; read_back(film, &cause) != PHOTIC_OK;) {
-        if (!can_go_on(film, &cause, error)) return cause.status;
-        while (film->samples < samples) TRY(film_sample(film, samples - film->samples, INFINITY, NULL, error));
-    }
-    return PHOTIC_OK;
+    photic_error cause;
+    return survive(film, read_back(film, &cause), &cause, error);
+}
+
+static photic_status copy_array(Film *film, LearningArray array, size_t bytes, bool to_device, photic_error *error) {
+    size_t size = memory_size(film->learning->arrays[array]);
+    if (!film->on_device || !film->device->calls->copy_array || !bytes || !size) return PHOTIC_OK;
+    photic_error cause;
+    return survive(
+        film, film->device->calls->copy_array(film->on_device, array, bytes < size ? bytes : size, to_device, &cause),
+        &cause, error);
+}
+
+photic_status film_send(Film *film, LearningArray array, size_t bytes, photic_error *error) {
+    return copy_array(film, array, bytes, true, error);
+}
+photic_status film_fetch(Film *film, LearningArray array, size_t bytes, photic_error *error) {
+    return copy_array(film, array, bytes, false, error);
+}
+
+photic_status film_survey(Film *film, const KernelPlan *plan, photic_error *error) {
+    if (!film->on_device) TRY(enter_device(film, error));
+    photic_error cause;
+    TRY(survive(film, film->device->calls->survey(film->on_device, plan, &cause), &cause, error));
+    return film_fetch(film, LEARNING_surveys, SIZE_MAX, error);
 }

@@ -7,32 +7,38 @@ typedef struct Film {
     KernelView view;
     KernelFilm host;
     Commit *commit;
-    const uint32_t *pixels;
+    const KernelLearning *learning;
     Device *device;
     DeviceFilm *on_device;
-    uint32_t samples; /* that every pixel has */
-    Pass pass;        /* under way, unless its `samples` is 0 */
+    double samples;  /* the mean over all pixels, of the passes that are done */
+    uint32_t losses; /* how often it has lost its device */
+    Pass pass;       /* under way, unless its `samples` is 0 */
     Tally tally;
     /* Those three when `host` was last brought up to date. A film that loses its device goes on from there. */
     struct {
-        uint32_t samples;
+        double samples;
         Pass pass;
         Tally tally;
         double time;
     } read;
 } Film;
 
-/* Free it also after a failure. `pixels` is borrowed. */
-photic_status film_create(Commit *commit, const KernelView *view, const uint32_t *pixels, Film *film,
+/* Free it also after a failure. `learning` is borrowed. */
+photic_status film_create(Commit *commit, const KernelView *view, const KernelLearning *learning, Film *film,
                           photic_error *error);
 void film_free(Film *film);
 
-/* Works on the pass under way, or starts one of at most `most_samples`, until it ends or must pause. After a fault
- * of the GPU, the film has fewer samples than before. */
-photic_status film_sample(Film *film, uint32_t most_samples, double pause_at, const atomic_bool *cancel,
-                          photic_error *error);
-/* Brings `host` up to date, taking again the passes that a fault of the GPU has lost. */
+/* After a fault of the GPU these succeed if there is somewhere else to go on, and the film may have fewer samples. */
+
+/* Works on the pass under way until it ends or must pause. */
+photic_status film_sample(Film *film, double pause_at, const atomic_bool *cancel, photic_error *error);
+/* Brings `host` up to date. */
 photic_status film_read(Film *film, photic_error *error);
+/* Brings the host's surveys up to date. */
+photic_status film_survey(Film *film, const KernelPlan *plan, photic_error *error);
+/* Copy the first `bytes` of an array, or all if it has fewer, to the device and from it. */
+photic_status film_send(Film *film, LearningArray array, size_t bytes, photic_error *error);
+photic_status film_fetch(Film *film, LearningArray array, size_t bytes, photic_error *error);
 
 static inline size_t film_pixel_count(const Film *film) { return (size_t)film->view.width * film->view.height; }
 static inline const Quad *film_plane(const Film *film, int plane) {
@@ -40,5 +46,5 @@ static inline const Quad *film_plane(const Film *film, int plane) {
 }
 static inline double film_mean_samples(const Film *film) {
     return film->samples +
-           (film->pass.samples ? (double)film->pass.samples * film->pass.done / film->pass.pixel_count : 0);
+           (double)film->pass.samples * film->pass.done / (double)(film->pass.samples ? film_pixel_count(film) : 1);
 }

@@ -1,7 +1,14 @@
 /* A render: when to go on sampling and when to stop, and the picture so far. */
 #pragma once
 #include "display/picture.h"
-#include "render/film.h"
+#include "render/schedule.h"
+
+/* A film with its schedule. Zeros are none. */
+typedef struct Accumulation {
+    Schedule schedule;
+    Film film;
+    double seconds;
+} Accumulation;
 
 typedef struct Render {
     const Scene *scene;
@@ -10,9 +17,7 @@ typedef struct Render {
     atomic_bool cancel;
 
     uint64_t commit_number; /* that the rest belongs to; 0 for none */
-    uint32_t *pixels;
-    Film light, guides;
-    double seconds;
+    Accumulation light, guides;
     Quad *radiance, *transparency; /* resolved from `light` */
 } Render;
 

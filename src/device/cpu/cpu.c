@@ -19,8 +19,7 @@ typedef struct CpuScene {
 
 typedef struct CpuFilm {
     DeviceFilm base;
-    RunBatch *run_batch;
-    const uint32_t *pixels;
+    const WavefrontCalls *wavefront;
     int worker_count;
     Wavefront *workers;
 } CpuFilm;
@@ -61,27 +60,29 @@ static void destroy_film(DeviceFilm *film) {
         memory_free(batch->paths);
         memory_free(batch->forks);
         memory_free(batch->outputs);
+        memory_free(batch->trails);
     }
     memory_free(own->workers);
     memory_free(own);
 }
 
-static photic_status create_film(DeviceScene *scene, const KernelView *view, KernelFilm film, const uint32_t *pixels,
-                                 DeviceFilm **device_film, photic_error *error) {
+static photic_status create_film(DeviceScene *scene, const KernelView *view, KernelFilm film,
+                                 const KernelLearning *learning, DeviceFilm **device_film, photic_error *error) {
     const CpuDevice *cpu = (CpuDevice *)scene->device;
     Memory *memory = cpu->base.host.memory;
     CpuFilm *own = allocate(memory, CpuFilm, 1);
     if (!own) return out_of_memory(error);
     int count = cpu->base.host.threads;
-    *own = (CpuFilm){{scene}, cpu->width.run_batch, pixels, count, allocate(memory, Wavefront, count)};
+    *own = (CpuFilm){{scene}, cpu->width.wavefront, count, allocate(memory, Wavefront, count)};
     bool is_complete = own->workers;
     for (int i = 0; is_complete && i < count; i++) {
         KernelBatch batch = {.paths = allocate(memory, PathRecord, BATCH_PATHS),
                              .forks = allocate(memory, PathState, BATCH_PATHS * view->fork_count),
-                             .outputs = allocate(memory, Quad, BATCH_PATHS * view->plane_count)};
-        own->workers[i].kernel = (Kernel){scene->flat->kernel, *view, film, batch};
+                             .outputs = allocate(memory, Quad, BATCH_PATHS * view->plane_count),
+                             .trails = allocate(memory, Quad, BATCH_PATHS * TRAIL_LENGTH * view->learns)};
+        own->workers[i].kernel = (Kernel){scene->flat->kernel, *view, film, batch, *learning, {0}};
         own->workers[i].embree = ((CpuScene *)scene)->embree;
-        is_complete = batch.paths && batch.forks && batch.outputs;
+        is_complete = batch.paths && batch.forks && batch.outputs && batch.trails;
     }
     if (!is_complete) {
         destroy_film(&own->base);
@@ -107,13 +108,14 @@ static void sample_batches(void *context, size_t task, int worker) {
     KernelBatch *batch = &wave->kernel.batch;
     FloatMode mode = enter_kernel_float_mode();
     double start = seconds_now();
+    wave->kernel.plan = pass->plan;
     do {
         size_t first = atomic_fetch_add(&sampling->next_pixel, sampling->batch_pixels);
         if (first >= pass->pixel_count) break;
-        batch->pixels = sampling->film->pixels + first;
+        batch->pixels = wave->kernel.learning.pixels + first;
         batch->pixel_count = (uint32_t)lesser(sampling->batch_pixels, (double)(pass->pixel_count - first));
         batch->samples = pass->samples;
-        sampling->film->run_batch(wave);
+        sampling->film->wavefront->run_batch(wave);
     } while (!(pass->cancel && *pass->cancel) && seconds_now() < pass->pause_at);
     wave->tally.busy_seconds += seconds_now() - start;
     restore_float_mode(mode);
@@ -135,6 +137,24 @@ static photic_status sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_e
     return PHOTIC_OK;
 }
 
+static void survey_row(void *context, size_t row, int worker) {
+    (void)worker;
+    const CpuFilm *film = context;
+    const Kernel *kernel = &film->workers->kernel;
+    FloatMode mode = enter_kernel_float_mode();
+    film->wavefront->survey_tiles(kernel, (uint32_t)row * tiles_along(kernel->view.width),
+                                  tiles_along(kernel->view.width));
+    restore_float_mode(mode);
+}
+
+static photic_status survey(DeviceFilm *film, const KernelPlan *plan, photic_error *error) {
+    (void)error;
+    CpuFilm *own = (CpuFilm *)film;
+    own->workers->kernel.plan = *plan;
+    parallel_for(own->worker_count, tiles_along(own->workers->kernel.view.height), survey_row, own);
+    return PHOTIC_OK;
+}
+
 /* The kernels write straight into the host's film. */
 static photic_status read_film(DeviceFilm *film, photic_error *error) {
     (void)film;
@@ -147,8 +167,8 @@ static photic_status run_image(Device *device, const ImageProgram *program, phot
 }
 
 photic_status cpu_device_create(Host host, const photic_engine_options *options, Device **device, photic_error *error) {
-    static const DeviceCalls CALLS = {destroy, create_scene, destroy_scene, create_film,
-                                      sample,  read_film,    destroy_film,  run_image};
+    static const DeviceCalls CALLS = {destroy,   create_scene, destroy_scene, create_film,  sample,
+                                      read_film, survey,       NULL,          destroy_film, run_image};
     CpuDevice *cpu = allocate(host.memory, CpuDevice, 1);
     if (!cpu) return out_of_memory(error);
     cpu->base = (Device){.calls = &CALLS, .host = host, .kind = PHOTIC_DEVICE_CPU};

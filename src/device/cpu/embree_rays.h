@@ -1,6 +1,6 @@
 /* A vector of rays through Embree, as one packet. */
 #pragma once
-#include <stdlib.h>
+
 #include <string.h>
 
 #include "device/cpu/embree_filters.h"

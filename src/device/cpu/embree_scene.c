@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "device/cpu/embree_filters.h"
 #include "device/placement.h"
-#include <stdlib.h>
 
 photic_status embree_status(RTCDevice device, photic_error *error) {
     enum RTCError code = rtcGetDeviceError(device);
@@ -43,9 +42,7 @@ typedef struct Builder {
 static RTCScene new_scene(const Builder *builder) {
     RTCScene scene = rtcNewScene(builder->device);
     /* Embree offers spatial splits only with its faster triangle test, which is not watertight. */
-    if (scene)
-        rtcSetSceneFlags(scene,
-                         builder->spatial_splits || getenv("FAST") ? RTC_SCENE_FLAG_NONE : RTC_SCENE_FLAG_ROBUST);
+    if (scene) rtcSetSceneFlags(scene, builder->spatial_splits ? RTC_SCENE_FLAG_NONE : RTC_SCENE_FLAG_ROBUST);
     if (scene)
         rtcSetSceneBuildQuality(scene, builder->spatial_splits ? RTC_BUILD_QUALITY_HIGH : RTC_BUILD_QUALITY_MEDIUM);
     return scene;

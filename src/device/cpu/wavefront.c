@@ -117,7 +117,7 @@ static void accumulate(Wavefront *wave) {
     }
 }
 
-void WITH_WIDTH(run_batch_)(Wavefront *wave) {
+static void run_batch(Wavefront *wave) {
     start_paths(wave);
     for (bool from_camera = true; wave->rays.count; from_camera = false) {
         trace(wave, from_camera);
@@ -129,3 +129,9 @@ void WITH_WIDTH(run_batch_)(Wavefront *wave) {
     }
     accumulate(wave);
 }
+
+static void survey_tiles(const Kernel *kernel, uint32_t start, uint32_t count) {
+    FOR_EACH_VECTOR (first, count) survey_tile(kernel, lanes_below(first, count), lane_numbers() + (start + first));
+}
+
+const WavefrontCalls WITH_WIDTH(WAVEFRONT_) = {run_batch, survey_tiles};

@@ -21,5 +21,9 @@ typedef struct Wavefront {
     uint32_t keys[QUEUE_LENGTH];
 } Wavefront;
 
-typedef void RunBatch(Wavefront *wavefront);
-RunBatch run_batch_1, run_batch_4, run_batch_8, run_batch_16;
+typedef struct WavefrontCalls {
+    void (*run_batch)(Wavefront *wavefront);
+    void (*survey_tiles)(const Kernel *kernel, uint32_t first, uint32_t count);
+} WavefrontCalls;
+
+extern const WavefrontCalls WAVEFRONT_1, WAVEFRONT_4, WAVEFRONT_8, WAVEFRONT_16;

@@ -34,16 +34,16 @@ photic_status choose_width(int lanes, Width *width, photic_error *error) {
         bool runs;
     } builds[] = {
 #ifdef HAS_16_LANES
-        {{16, "AVX-512", run_batch_16, run_image_row_16},
+        {{16, "AVX-512", &WAVEFRONT_16, run_image_row_16},
          SUPPORTS("avx512f") && SUPPORTS("avx512dq") && SUPPORTS("avx512vl") && SUPPORTS("avx512bw")},
 #endif
 #ifdef HAS_8_LANES
-        {{8, "AVX2", run_batch_8, run_image_row_8}, SUPPORTS("avx2") && SUPPORTS("fma") && SUPPORTS("bmi2")},
+        {{8, "AVX2", &WAVEFRONT_8, run_image_row_8}, SUPPORTS("avx2") && SUPPORTS("fma") && SUPPORTS("bmi2")},
 #endif
 #ifdef HAS_4_LANES
-        {{4, NARROW_SET, run_batch_4, run_image_row_4}, SUPPORTS("sse4.2")},
+        {{4, NARROW_SET, &WAVEFRONT_4, run_image_row_4}, SUPPORTS("sse4.2")},
 #endif
-        {{1, "scalar", run_batch_1, run_image_row_1}, true}};
+        {{1, "scalar", &WAVEFRONT_1, run_image_row_1}, true}};
     for (size_t i = 0; i < sizeof builds / sizeof *builds; i++) {
         if (!builds[i].runs || (lanes && lanes != builds[i].width.lanes)) continue;
         *width = builds[i].width;

@@ -6,7 +6,7 @@
 typedef struct Width {
     int lanes;
     const char *instruction_set;
-    RunBatch *run_batch;
+    const WavefrontCalls *wavefront;
     RunImageRow *run_image_row;
 } Width;
 

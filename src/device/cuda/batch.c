@@ -7,8 +7,8 @@ enum { WORKSPACE_BYTES = 18 << 20, FUSED_PATHS = 512, SORTED_PATHS = 2048 };
 enum { MOST_SLOTS = 1 << 24 };
 
 static size_t bytes_per_path(const KernelView *view) {
-    return sizeof(PathRecord) + view->fork_count * sizeof(PathState) + view->plane_count * sizeof(Quad) +
-           4 * sizeof(uint32_t);
+    return sizeof(PathRecord) + view->fork_count * sizeof(PathState) +
+           (view->plane_count + view->learns * TRAIL_LENGTH) * sizeof(Quad) + 4 * sizeof(uint32_t);
 }
 
 uint32_t batch_capacity(const Gpu *gpu, const KernelView *view) {
@@ -33,6 +33,7 @@ bool batch_reserve(Gpu *gpu, Buffer *workspace, Launch *launch) {
     launch->kernel.batch.paths = take(&cursor, capacity, sizeof(PathRecord));
     launch->kernel.batch.forks = take(&cursor, capacity, view->fork_count * sizeof(PathState));
     launch->kernel.batch.outputs = take(&cursor, capacity, view->plane_count * sizeof(Quad));
+    launch->kernel.batch.trails = take(&cursor, capacity, sizeof(Quad) * TRAIL_LENGTH * view->learns);
     launch->rays = take(&cursor, capacity, sizeof(uint32_t));
     launch->next_rays = take(&cursor, capacity, sizeof(uint32_t));
     launch->shadow_rays = take(&cursor, capacity, sizeof(uint32_t));

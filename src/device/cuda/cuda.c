@@ -67,8 +67,8 @@ photic_status cuda_device_set_context(Device *device, void *context, photic_erro
 
 photic_status cuda_device_create(Host host, const photic_engine_options *options, Device **device,
                                  photic_error *error) {
-    static const DeviceCalls CALLS = {destroy,     create_scene,   destroy_scene,     cuda_create_film,
-                                      cuda_sample, cuda_read_film, cuda_destroy_film, cuda_run_image};
+    static const DeviceCalls CALLS = {destroy,        create_scene, destroy_scene,   cuda_create_film,  cuda_sample,
+                                      cuda_read_film, cuda_survey,  cuda_copy_array, cuda_destroy_film, cuda_run_image};
     CudaDevice *cuda = allocate(host.memory, CudaDevice, 1);
     if (!cuda) return out_of_memory(error);
     cuda->base = (Device){.calls = &CALLS, .host = host, .kind = PHOTIC_DEVICE_CUDA};

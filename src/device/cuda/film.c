@@ -10,9 +10,9 @@ typedef struct CudaFilm {
     CudaDevice *device;
     KernelView view;
     KernelFilm host;
-    const uint32_t *pixels;
+    KernelLearning host_learning, learning;
     bool is_host_blank, is_host_current;
-    Buffer buffer; /* the planes, the counts, and the list of pixels */
+    Buffer buffer; /* the planes, the counts, and the arrays of `learning` */
 } CudaFilm;
 
 static size_t pixel_count(const CudaFilm *film) { return (size_t)film->view.width * film->view.height; }
@@ -23,7 +23,6 @@ static size_t film_bytes(const CudaFilm *film) { return plane_bytes(film) + coun
 static KernelFilm film_at(const CudaFilm *film, char *start) {
     return (KernelFilm){(Quad *)start, (uint32_t *)(start + plane_bytes(film))};
 }
-static uint32_t *pixel_list(const CudaFilm *film) { return (uint32_t *)(film->buffer.address + film_bytes(film)); }
 
 void cuda_destroy_film(DeviceFilm *film) {
     CudaFilm *own = (CudaFilm *)film;
@@ -31,8 +30,12 @@ void cuda_destroy_film(DeviceFilm *film) {
     memory_free(own);
 }
 
+static size_t array_bytes(const CudaFilm *film, int array) { return memory_size(film->host_learning.arrays[array]); }
+
 static void upload_film(Gpu *gpu, CudaFilm *film) {
-    if (!gpu_reserve(gpu, &film->buffer, film_bytes(film) + count_bytes(film))) return;
+    size_t offsets[LEARNING_ARRAY_COUNT + 1] = {gpu_aligned(film_bytes(film))};
+    for (int i = 0; i < LEARNING_ARRAY_COUNT; i++) offsets[i + 1] = offsets[i] + gpu_aligned(array_bytes(film, i));
+    if (!gpu_reserve(gpu, &film->buffer, offsets[LEARNING_ARRAY_COUNT])) return;
     KernelFilm target = film_at(film, film->buffer.address);
     if (film->is_host_blank) {
         gpu_clear(gpu, target.planes, film_bytes(film));
@@ -40,17 +43,21 @@ static void upload_film(Gpu *gpu, CudaFilm *film) {
         gpu_upload(gpu, target.planes, film->host.planes, plane_bytes(film));
         gpu_upload(gpu, target.counts, film->host.counts, count_bytes(film));
     }
-    gpu_upload(gpu, pixel_list(film), film->pixels, count_bytes(film));
+    for (int i = 0; i < LEARNING_ARRAY_COUNT; i++) {
+        film->learning.arrays[i] = film->buffer.address + offsets[i];
+        if (array_bytes(film, i))
+            gpu_upload(gpu, film->learning.arrays[i], film->host_learning.arrays[i], array_bytes(film, i));
+    }
 }
 
-photic_status cuda_create_film(DeviceScene *scene, const KernelView *view, KernelFilm film, const uint32_t *pixels,
-                               DeviceFilm **device_film, photic_error *error) {
+photic_status cuda_create_film(DeviceScene *scene, const KernelView *view, KernelFilm film,
+                               const KernelLearning *learning, DeviceFilm **device_film, photic_error *error) {
     CudaDevice *device = (CudaDevice *)scene->device;
     CudaFilm *own = allocate(device->base.host.memory, CudaFilm, 1);
     if (!own) return out_of_memory(error);
-    /* Samples go to the first pixel of the list first. */
-    bool is_blank = !film.counts[(pixels[0] >> 16) * view->width + (pixels[0] & 0xffffu)];
-    *own = (CudaFilm){{scene}, device, *view, film, pixels, is_blank, .is_host_current = true};
+    /* The first sample goes to the first pixel. */
+    bool is_blank = !film.counts[0];
+    *own = (CudaFilm){{scene}, device, *view, film, *learning, .is_host_blank = is_blank, .is_host_current = true};
     photic_status status = enter_with_scene((CudaScene *)scene, error);
     if (status == PHOTIC_OK) {
         upload_film(&device->gpu, own);
@@ -69,10 +76,12 @@ static void sample_batch(Gpu *gpu, CudaFilm *film, Pass *pass, Tally *tally) {
     uint32_t most = batch_capacity(gpu, &film->view) / pass->samples, batches = (pass->pixel_count - 1) / most + 1;
     uint32_t each = (pass->pixel_count - 1) / batches + 1,
              count = (uint32_t)lesser(each, pass->pixel_count - pass->done);
-    Launch launch = {
-        .kernel = {scene->upload.scene, film->view, film_at(film, film->buffer.address),
-                   .batch = {.pixels = pixel_list(film) + pass->done, .pixel_count = count, .samples = pass->samples}},
-        .bvh = scene->upload.bvh};
+    Launch launch = {.kernel = {scene->upload.scene, film->view, film_at(film, film->buffer.address),
+                                .batch = {.pixels = film->learning.pixels + pass->done,
+                                          .pixel_count = count,
+                                          .samples = pass->samples},
+                                film->learning, pass->plan},
+                     .bvh = scene->upload.bvh};
     film->is_host_current = false;
     if (batch_reserve(gpu, &film->device->workspace, &launch) &&
         batch_run(gpu, launch, scene->bvh.features, pass->cancel, tally))
@@ -88,6 +97,36 @@ photic_status cuda_sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_err
         TRY(gpu_leave(gpu, error));
     } while (pass->done < pass->pixel_count && !(pass->cancel && *pass->cancel) && seconds_now() < pass->pause_at);
     return PHOTIC_OK;
+}
+
+photic_status cuda_survey(DeviceFilm *film, const KernelPlan *plan, photic_error *error) {
+    CudaFilm *own = (CudaFilm *)film;
+    Gpu *gpu = &own->device->gpu;
+    gpu_enter(gpu);
+    if (gpu_still_has(gpu, &own->buffer)) {
+        Launch launch = {.kernel = {.view = own->view,
+                                    .film = film_at(own, own->buffer.address),
+                                    .learning = own->learning,
+                                    .plan = *plan},
+                         .count = tiles_along(own->view.width) * tiles_along(own->view.height)};
+        gpu_launch(gpu, KERNEL_survey_tiles, blocks_for(launch.count, BLOCK_THREADS), &launch);
+    }
+    return gpu_leave(gpu, error);
+}
+
+photic_status cuda_copy_array(DeviceFilm *film, LearningArray array, size_t bytes, bool to_device,
+                              photic_error *error) {
+    CudaFilm *own = (CudaFilm *)film;
+    Gpu *gpu = &own->device->gpu;
+    void *on_gpu = own->learning.arrays[array], *on_host = own->host_learning.arrays[array];
+    gpu_enter(gpu);
+    if (gpu_still_has(gpu, &own->buffer)) {
+        if (to_device)
+            gpu_upload(gpu, on_gpu, on_host, bytes);
+        else
+            gpu_download(gpu, on_host, on_gpu, bytes);
+    }
+    return gpu_leave(gpu, error);
 }
 
 static photic_status download_film(CudaFilm *film, KernelFilm target, photic_error *error) {

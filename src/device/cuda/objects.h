@@ -19,9 +19,11 @@ typedef struct CudaScene {
 /* Uploads the scene if the GPU does not have it, and enters the GPU unless that fails. */
 photic_status enter_with_scene(CudaScene *scene, photic_error *error);
 
-photic_status cuda_create_film(DeviceScene *scene, const KernelView *view, KernelFilm film, const uint32_t *pixels,
-                               DeviceFilm **device_film, photic_error *error);
+photic_status cuda_create_film(DeviceScene *scene, const KernelView *view, KernelFilm film,
+                               const KernelLearning *learning, DeviceFilm **device_film, photic_error *error);
 photic_status cuda_sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_error *error);
 photic_status cuda_read_film(DeviceFilm *film, photic_error *error);
+photic_status cuda_survey(DeviceFilm *film, const KernelPlan *plan, photic_error *error);
+photic_status cuda_copy_array(DeviceFilm *film, LearningArray array, size_t bytes, bool to_device, photic_error *error);
 void cuda_destroy_film(DeviceFilm *film);
 photic_status cuda_run_image(Device *device, const ImageProgram *program, photic_error *error);

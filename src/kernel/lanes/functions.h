@@ -19,6 +19,12 @@ KERNEL vfloat safe_ratio(vfloat a, vfloat b) { return choose(b > TINY, a / b, 0.
 KERNEL vuint to_index(vfloat x) { return (vuint)to_int(x); }
 KERNEL vfloat from_index(vuint x) { return to_float((vint)x); }
 
+/* Vectors cannot divide integers. Where the result is below 2^23, the float quotient is off by 1 at most. */
+KERNEL vuint quotient(vuint x, uint32_t divisor) {
+    vuint near = to_index((from_index(x) + 0.5f) * (1.0f / (float)divisor));
+    return near + choose_uint((near + 1u) * divisor <= x, 1u, 0u) - choose_uint(near * divisor > x, 1u, 0u);
+}
+
 /* 0 below -87, and no more than e^88. */
 KERNEL vfloat vexp(vfloat x) {
     vfloat power = vclamp(x, -88.0f, 88.0f) * 1.44269504f, whole = vfloor(power + 0.5f), f = power - whole;

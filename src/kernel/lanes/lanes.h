@@ -19,6 +19,11 @@
 #include "kernel/lanes/vector.h"
 #endif
 
+#ifndef __CUDACC__
+KERNEL void add_atomically(uint64_t *sum, uint64_t value) { __atomic_fetch_add(sum, value, __ATOMIC_RELAXED); }
+KERNEL void prefetch_for_writing(const void *address) { __builtin_prefetch(address, 1); }
+#endif
+
 /* These accept a plain number wherever they take lanes. */
 #define choose(mask, a, b) choose_float(mask, splat(a), splat(b))
 #define choose_uint(mask, a, b) bits_of(choose_float(mask, from_bits(splat_uint(a)), from_bits(splat_uint(b))))

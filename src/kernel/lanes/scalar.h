@@ -21,6 +21,8 @@ KERNEL vfloat min_float(vfloat a, vfloat b) { return fminf(a, b); }
 KERNEL vfloat max_float(vfloat a, vfloat b) { return fmaxf(a, b); }
 KERNEL uint32_t first_bit(uint32_t x) { return __ffs(x) - 1; }
 #define UNROLLED _Pragma("unroll")
+KERNEL void add_atomically(uint64_t *sum, uint64_t value) { atomicAdd((unsigned long long *)sum, value); }
+KERNEL void prefetch_for_writing(const void *address) { (void)address; }
 #define HAS_REVERSE_BITS
 KERNEL vuint reverse_bits(vuint x) { return __brev(x); }
 #else

@@ -1,7 +1,7 @@
 /* Light from infinitely far: the environment, distant lights, and the backdrops made from the environment. */
 #pragma once
 #include "kernel/light/light.h"
-#include "kernel/sampler.h"
+#include "kernel/quadtree.h"
 #include "kernel/texture.h"
 
 /* u, v, and the sine of the angle from +Y. */
@@ -18,42 +18,22 @@ KERNEL vec3 environment_texel(const KernelScene *scene, vmask mask, uint32_t tex
                                          make4(place.x, place.y, place.x, place.y))));
 }
 
-KERNEL vfloat cell_density(const KernelEnvironment *environment, vfloat probability, vfloat sine) {
-    return probability * ((float)(1u << 2 * environment->levels) / (2 * PI * PI)) / vmax(sine, 1e-7f);
-}
-
-KERNEL uint32_t first_cell_of_level(uint32_t level) { return ((1u << 2 * level) - 1) / 3; }
+KERNEL vfloat per_solid_angle(vfloat density, vfloat sine) { return density * (1 / (2 * PI * PI)) / vmax(sine, 1e-7f); }
 
 KERNEL_CALL vfloat environment_density(const KernelEnvironment *environment, vmask mask, vec3 place) {
-    float side = (float)(1u << environment->levels);
-    vuint x = to_index(vclamp(place.x * side, 0.0f, side - 1)), y = to_index(vclamp(place.y * side, 0.0f, side - 1));
-    const float *leaves = &environment->cells[first_cell_of_level(environment->levels - 1)].x;
-    return cell_density(environment, gather_float(mask, leaves, spread_bits(x) | spread_bits(y) << 1), place.z);
+    vuint cell = quadtree_cell(environment->levels, place.x, place.y);
+    return per_solid_angle(quadtree_density(mask, environment->cells, splat_uint(0u), environment->levels, cell),
+                           place.z);
 }
 
-/* Hierarchical warping (Clarberg et al. 2005), which keeps the points' stratification. */
 KERNEL_CALL void sample_environment(const KernelScene *scene, vmask mask, vfloat u, vfloat v, LightSample *sample) {
     const KernelEnvironment *environment = &scene->environment;
-    vuint cell = splat_uint(0u);
-    vfloat x = splat(0.0f), y = x, probability = x;
-    for (uint32_t level = 0; level < environment->levels; level++) {
-        vquad parts = gather_quad(mask, environment->cells + first_cell_of_level(level), cell);
-        vfloat left = parts.x + parts.z, right = parts.y + parts.w;
-        vmask is_left = pick_first(&u, choose(right > 0.0f, left / (left + right), 1.0f));
-        vfloat top = choose(is_left, parts.x, parts.y), bottom = choose(is_left, parts.z, parts.w);
-        vmask is_top = pick_first(&v, choose(bottom > 0.0f, top / (top + bottom), 1.0f));
-        probability = choose(is_top, top, bottom);
-        cell = cell * 4u + choose_uint(is_left, 0u, 1u) + choose_uint(is_top, 0u, 2u);
-        x = 2.0f * x + choose(is_left, 0.0f, 1.0f);
-        y = 2.0f * y + choose(is_top, 0.0f, 1.0f);
-    }
-    float size = 1.0f / (float)(1u << environment->levels);
-    vec3 place = make3((x + u) * size, (y + v) * size, sin_turns(0.5f * (y + v) * size));
+    vec3 point = sample_quadtree(mask, environment->cells, splat_uint(0u), environment->levels, u, v);
+    vec3 place = make3(point.x, point.y, sin_turns(0.5f * point.y));
     vfloat turns = place.x - (0.5f + environment->rotation);
     vec3 direction = make3(place.z * cos_turns(turns), cos_turns(0.5f * place.y), place.z * sin_turns(turns));
     keep_light_sample(sample, mask, direction, splat(ENDLESS),
-                      environment_texel(scene, mask, environment->texture, place),
-                      cell_density(environment, probability, place.z));
+                      environment_texel(scene, mask, environment->texture, place), per_solid_angle(point.z, place.z));
     sample->is_sky |= mask;
 }
 

@@ -121,7 +121,9 @@ KERNEL vmask scatter_in_fog(const Kernel *kernel, vmask mask, vuint slot) {
     path.throughput = mul(path.throughput, xyz(albedo));
     path.bounces += 1u;
     path.flags &= ~(uint32_t)(PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP);
-    return store_path(kernel, mask, survive_roulette(&path, goes_on, u.z, survival_chance(&path)), &path);
+    return store_path(
+        kernel, mask,
+        survive_roulette(&path, goes_on, u.z, path_importance(&path) * choose(path.bounces < 2u, 64.0f, 3.0f)), &path);
 }
 
 /* All three stages at once. Clears in *mask the paths that are not to go to advance_path. */

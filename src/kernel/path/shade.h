@@ -3,12 +3,14 @@
 #include "kernel/path/bevel.h"
 #include "kernel/path/forks.h"
 #include "kernel/path/found_light.h"
+#include "kernel/path/guide.h"
 
 typedef struct Hit {
     Surface surface;
     SmoothSurface smooth;
     Material material;
     Viewpoint view;
+    Guidance guidance;
     vmask ends_walk;
     vuint solids_beyond[4]; /* those that the path is in if it goes through */
 } Hit;
@@ -47,6 +49,7 @@ KERNEL_CALL vmask sample_direct_light(const Kernel *kernel, vmask mask, const Pa
 
     vmask from_behind = is_lit_from_behind(hit, bsdf, light.direction);
     Scattering scattering = evaluate_bsdf(bsdf, mask, light.direction, from_behind);
+    scattering.density += guide_density(kernel, &hit->guidance, except(mask, from_behind), light.direction);
     vfloat weight = choose(light.is_singular, 1.0f, power_heuristic(light.density, scattering.density)) / light.density;
     weight *= choose(light.is_sky, sky_share(&scene->environment, scattered_flags(path, bsdf, from_behind)), 1.0f);
     vec3 value = scale(mul(scattering.value, light.radiance), weight);
@@ -71,16 +74,55 @@ KERNEL_CALL void change_medium(const KernelScene *scene, Path *path, const Hit *
         start_walk(path, mask & sample->starts_walk, &hit->material);
 }
 
-/* The chance of going on. Early vertices carry most of the image, so they are spared. */
-KERNEL vfloat survival_chance(const Path *path) {
-    return path_importance(path) * choose(path->bounces < 2u, 64.0f, 3.0f);
+/* Where nothing has been learned, early vertices and mirror images carry most of the picture, so they are spared. */
+KERNEL vfloat surface_survival(const Kernel *kernel, const Path *path, const Guidance *guidance, const Bsdf *bsdf) {
+    vmask is_spared = (path->bounces == 0u) | has_bits(path->flags, PATH_IS_SHARP);
+    vfloat chance = largest(mul(path->throughput, bsdf->albedo)) * path->eta_scale * choose(is_spared, 64.0f, 4.0f);
+    if (!any_lane(guidance->potential > 0.0f)) return chance;
+    vfloat learned = kernel->plan.roulette_gain * path_stake(path, guidance, bsdf) * guidance->potential;
+    return choose(guidance->potential > 0.0f, vmax(learned, choose(path->bounces == 0u, 0.5f, 0.1f)), chance);
+}
+
+/* Adds the guide to the ways of finding a direction. It has the choices that the lobes' shares leave over. */
+KERNEL_CALL void mix_in_guide(const Kernel *kernel, vmask mask, const Guidance *guidance, const Bsdf *bsdf, vec3 u,
+                              BsdfSample *sample) {
+    vmask asks = except(mask & (u.z >= 1.0f - guidance->share), sample->is_valid);
+    vec3 value = scale(sample->weight, sample->density);
+    if (any_lane(asks)) {
+        sample->direction = choose3(asks, sample_guide(kernel, guidance, asks, u.x, u.y), sample->direction);
+        Scattering scattering = evaluate_bsdf(bsdf, asks, sample->direction, no_lanes());
+        value = choose3(asks, scattering.value, value);
+        sample->density = choose(asks, scattering.density, sample->density);
+        sample->is_valid |= asks & (scattering.density > 0.0f);
+    }
+    vmask is_mixed = except(mask & sample->is_valid & (sample->density > 0.0f), sample->goes_through);
+    sample->density += guide_density(kernel, guidance, is_mixed, sample->direction);
+    sample->weight = choose3(is_mixed, scale(value, 1.0f / sample->density), sample->weight);
+}
+
+/* How much a ray's yield says about its direction: the square of the diffuse lobe's part in it, times its density. */
+KERNEL vfloat lesson_weight(const Bsdf *bsdf, const BsdfSample *sample) {
+    vfloat diffuse = average(bsdf->diffuse.single) * dot(bsdf->diffuse.normal, sample->direction) * (1 / PI);
+    vfloat part = saturate(diffuse / (average(sample->weight) * sample->density));
+    return choose(sample->goes_through, 0.0f, part * part * sample->density);
 }
 
 /* Samples the BSDF and makes that the path's ray. Returns the lanes that go on. */
 KERNEL_CALL vmask scatter(const Kernel *kernel, vmask mask, Path *path, const Hit *hit, const Bsdf *bsdf,
                           Sampler sampler) {
+    const Guidance *guidance = &hit->guidance;
+    vfloat chance =
+        choose(hit->ends_walk, 4.0f * path_importance(path), surface_survival(kernel, path, guidance, bsdf));
+    if (any_lane(mask & (chance < 1.0f)))
+        mask = survive_roulette(path, mask, sample_1d(sampler, DIMENSION_ROULETTE), chance);
+    if (!any_lane(mask)) return mask;
+    vfloat stake = any_lane(guidance->mask) ? path_stake(path, guidance, bsdf) : splat(0.0f);
+
     BsdfSample sample;
-    sample_bsdf(bsdf, mask, sample_3d(sampler, DIMENSION_SCATTER), &sample);
+    vec3 u = sample_3d(sampler, DIMENSION_SCATTER);
+    sample_bsdf(bsdf, mask, u, &sample);
+    if (any_lane(mask & (guidance->share > 0.0f)))
+        mix_in_guide(kernel, mask & (guidance->share > 0.0f), guidance, bsdf, u, &sample);
     mask &= sample.is_valid;
     /* A light sample in this direction would have been taken for the other side. */
     vmask competes = invert(sample.goes_through ^ is_lit_from_behind(hit, bsdf, sample.direction));
@@ -98,10 +140,9 @@ KERNEL_CALL vmask scatter(const Kernel *kernel, vmask mask, Path *path, const Hi
     if (has_interiors(&kernel->scene) && any_lane(mask & sample.goes_through))
         change_medium(&kernel->scene, path, hit, &sample, mask);
 
-    vfloat chance = choose(has_bits(flags, PATH_IS_SHARP), 64.0f * path_importance(path), survival_chance(path));
-    return any_lane(mask & (chance < 1.0f))
-               ? survive_roulette(path, mask, sample_1d(sampler, DIMENSION_ROULETTE), chance)
-               : mask;
+    if (kernel->plan.is_training && any_lane(mask & guidance->mask))
+        extend_trail(kernel, mask, path, guidance, lesson_weight(bsdf, &sample), stake);
+    return mask;
 }
 
 /* The denoiser's guides come from the first surface that is more than a mirror or clear glass. */
@@ -226,6 +267,7 @@ KERNEL_CALL Outcome shade_surface(const Kernel *kernel, vmask mask, vmask is_new
     path->vertex = choose3(mask, hit.surface.position, path->vertex);
     path->normal = choose3(mask, lit_side, path->normal);
 
+    consult_region(kernel, except(mask, hit.ends_walk), path, hit.view.smooth_normal, &bsdf, &hit.guidance);
     if (kernel->view.traces_guides)
         mask = record_guides(kernel, mask, path, &hit, &bsdf);
     else if (present_groups(scene) && any_lane(mask & bsdf.has_rough_lobe))

@@ -11,6 +11,7 @@
 #include "kernel/camera.h"
 #include "kernel/medium/fog.h"
 #include "kernel/path/shade.h"
+#include "kernel/survey.h"
 
 /* No path takes more steps; roulette has ended all but one in a thousand of the longest walks well before. */
 #define MOST_STEPS (1u << 20)
@@ -30,10 +31,7 @@ KERNEL vuint film_index(const KernelView *view, vuint pixel) { return (pixel >> 
 
 KERNEL void start_path(const Kernel *kernel, vmask mask, vuint slot) {
     const KernelView *view = &kernel->view;
-    /* Vectors cannot divide integers. For up to 2^24 slots the float quotient is off by 1 at most. */
-    vuint place = to_index((from_index(slot) + 0.5f) * (1.0f / (float)kernel->batch.samples));
-    place += choose_uint((place + 1u) * kernel->batch.samples <= slot, 1u, 0u) -
-             choose_uint(place * kernel->batch.samples > slot, 1u, 0u);
+    vuint place = quotient(slot, kernel->batch.samples);
     Path path;
     FOR_EACH_PATH_QUAD (i) path.quads[i] = with_w(grey(0.0f), 0.0f);
     path.pixel = gather_uint(mask, kernel->batch.pixels, place);
@@ -50,6 +48,7 @@ KERNEL void start_path(const Kernel *kernel, vmask mask, vuint slot) {
     for (int i = 0; i < 4; i++) path.solids[i] = splat_uint(NONE);
     write_state(&kernel->scene, mask, locate(mask, kernel->batch.paths, slot), &path);
 
+    if (kernel->plan.is_training) clear_trail(kernel, mask, slot);
     Quad scrap[PLANE_COUNT];
     vaddress outputs = writable(mask, locate(mask, kernel->batch.outputs, slot * view->plane_count), scrap);
     for (size_t plane = 0; plane < view->plane_count; plane++)
@@ -92,6 +91,7 @@ KERNEL Outcome advance_path(const Kernel *kernel, vmask mask, vuint slot) {
     const KernelScene *scene = &kernel->scene;
     Path path;
     load_path(kernel, mask, slot, &path);
+    if (kernel->plan.is_training) resume_trail(kernel, mask, &path);
     Sampler sampler = path_sampler(kernel, &path);
     Outcome outcome = {no_lanes(), no_lanes()};
     vmask is_new = path.distance >= 0.0f, probes = no_lanes(), walks = no_lanes();
@@ -138,20 +138,28 @@ KERNEL void deliver_light(const Kernel *kernel, vmask mask, vuint slot, vfloat t
 KERNEL vuint accumulate_pixel(const Kernel *kernel, vmask mask, vuint place) {
     const KernelView *view = &kernel->view;
     uint32_t samples = kernel->batch.samples;
-    vuint index = film_index(view, gather_uint(mask, kernel->batch.pixels, place)), invalid = splat_uint(0u);
+    vuint pixel = gather_uint(mask, kernel->batch.pixels, place), index = film_index(view, pixel),
+          invalid = splat_uint(0u);
+    if (kernel->plan.is_training) {
+        vec3 sensitivity = pixel_sensitivity(kernel, mask, pixel);
+        for (uint32_t sample = 0; sample < samples; sample++)
+            learn_from_trail(kernel, mask, place * samples + sample, sensitivity);
+    }
     vuint count = gather_uint(mask, kernel->film.counts, index) + samples;
     vfloat share = (float)samples / (2.0f * from_index(count >> 1) + from_index(count & 1u));
     for (uint32_t plane = 0; plane < view->plane_count; plane++) {
         vec3 sum = grey(0.0f);
         vfloat squares = splat(0.0f);
         for (uint32_t sample = 0; sample < samples; sample++) {
-            vec3 value =
-                xyz(gather_quad(mask, kernel->batch.outputs, (place * samples + sample) * view->plane_count + plane));
+            vuint output = (place * samples + sample) * view->plane_count + plane;
+            vec3 value = xyz(gather_quad(mask, kernel->batch.outputs, output));
             vmask is_finite = average(abs3(value)) < 1e35f;
             invalid += choose_uint(is_finite, 0u, 1u);
             value = only_where(is_finite, value);
             sum = add(sum, value);
-            squares += square(vmin(luminance(value), 1e17f));
+            if (plane == PLANE_CATCHER_BARE)
+                value = sub(value, xyz(gather_quad(mask, kernel->batch.outputs, output - 1u)));
+            squares += square(vclamp(luminance(value), -1e17f, 1e17f));
         }
         Quad scrap;
         vaddress mean = locate(mask, kernel->film.planes + (size_t)plane * view->width * view->height, index);

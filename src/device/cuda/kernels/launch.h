@@ -9,7 +9,7 @@
 /* X(module, kernel) */
 /* clang-format off */
 #define GPU_KERNELS(X) \
-    X(queues, start_paths) X(queues, sort_paths) X(queues, accumulate_pixels) X(queues, draw_samples) \
+    X(queues, start_paths) X(queues, sort_paths) X(queues, accumulate_pixels) X(queues, survey_tiles) X(queues, draw_samples) \
     X(rays, trace_triangles) X(rays, trace_instances) X(rays, trace_all) \
     X(rays, shadow_triangles) X(rays, shadow_instances) X(rays, shadow_all) \
     X(shade_plain, shade_plain) X(shade_any, shade_any) X(finish, finish_paths) \

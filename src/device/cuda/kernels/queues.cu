@@ -40,6 +40,11 @@ ENTRY(accumulate_pixels, 1, Launch) {
     }
 }
 
+ENTRY(survey_tiles, 1, Launch) {
+    FOR_EACH_THREAD (tile)
+        if (tile < launch->count) survey_tile(&launch->kernel, true, tile);
+}
+
 /* Turns each output, read as pixel, index, step and dimension, into that sample: to hold against the CPU's bits. */
 ENTRY(draw_samples, 1, Launch) {
     FOR_EACH_THREAD (i) {

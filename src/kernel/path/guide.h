@@ -1,0 +1,160 @@
+/* Using what earlier passes have learned of the place that a path is at: where its light comes from (Müller et al.
+ * 2017, with the variance-aware target of Rath et al. 2020), and whether going on is worth its cost (Rath et al. 2022).
+ */
+#pragma once
+#include "kernel/bsdf/bsdf.h"
+#include "kernel/path/path.h"
+#include "kernel/quadtree.h"
+
+typedef struct Guidance {
+    vmask mask; /* where the BSDF is mostly diffuse, so that all rays see much the same */
+    vuint region;
+    vfloat share; /* of all samples */
+    vfloat potential;
+    vec3 sensitivity;
+} Guidance;
+
+KERNEL vuint tile_of(const KernelView *view, vuint pixel) {
+    return (pixel >> 16) / (uint32_t)TILE_SIDE * tiles_along(view->width) + (pixel & 0xffffu) / (uint32_t)TILE_SIDE;
+}
+
+/* Its dot product with a radiance is that radiance relative to the pixel's. */
+KERNEL vec3 pixel_sensitivity(const Kernel *kernel, vmask mask, vuint pixel) {
+    return xyz(gather_quad(mask, kernel->learning.sensitivities, tile_of(&kernel->view, pixel)));
+}
+
+KERNEL_CALL vuint find_region(const RegionNode *nodes, vmask mask, vec3 position, vec3 normal) {
+    vuint node = splat_uint(0u), region = node;
+    while (any_lane(mask)) {
+        vquad fields = load_quad(locate(mask, nodes, node), 0);
+        vuint axis = bits_of(fields.y);
+        vec3 source = choose3(axis < 3u, position, normal);
+        vfloat value =
+            choose((axis == 0u) | (axis == 3u), source.x, choose((axis == 1u) | (axis == 4u), source.y, source.z));
+        region = choose_uint(mask, bits_of(fields.w), region);
+        node = bits_of(fields.z) + choose_uint(value < fields.x, 0u, 1u);
+        mask &= bits_of(fields.z) != 0u;
+    }
+    return region;
+}
+
+KERNEL vuint direction_bin(vec3 direction) {
+    return quadtree_cell(GUIDE_LEVELS, vatan2(direction.z, direction.x) * (0.5f / PI) + 0.5f,
+                         0.5f + 0.5f * direction.y);
+}
+
+/* Times the probability of asking the guide. */
+KERNEL_CALL vfloat guide_density(const Kernel *kernel, const Guidance *guidance, vmask mask, vec3 direction) {
+    mask &= guidance->share > 0.0f;
+    if (!any_lane(mask)) return splat(0.0f);
+    return guidance->share * (0.25f / PI) *
+           quadtree_density(mask, kernel->learning.guides, guidance->region * (uint32_t)GUIDE_QUADS, GUIDE_LEVELS,
+                            direction_bin(direction));
+}
+
+KERNEL vec3 sample_guide(const Kernel *kernel, const Guidance *guidance, vmask mask, vfloat u, vfloat v) {
+    vec3 place =
+        sample_quadtree(mask, kernel->learning.guides, guidance->region * (uint32_t)GUIDE_QUADS, GUIDE_LEVELS, u, v);
+    vec3 polar = from_polar(2.0f * place.y - 1.0f, place.x - 0.5f);
+    return make3(polar.x, polar.z, polar.y);
+}
+
+/* One of each chosen pixel's first few diffuse vertices. */
+KERNEL_CALL void leave_landmark(const Kernel *kernel, vmask mask, const Path *path, vec3 normal) {
+    uint32_t stride = kernel->plan.landmark_stride;
+    vuint x = path->pixel & 0xffffu, y = path->pixel >> 16, shift = splat_uint(first_bit(stride));
+    mask &= (((x | y) & (stride - 1)) == 0u) & (path->bounces <= hash(path->pixel) % 4u);
+    Landmark scrap;
+    vuint index = (y >> shift) * ((kernel->view.width + stride - 1) / stride) + (x >> shift);
+    vaddress landmark = writable(mask, locate(mask, kernel->learning.landmarks, index), &scrap);
+    store_quad(landmark, offsetof(Landmark, position), with_w(path->vertex, 0.0f));
+    store_quad(landmark, offsetof(Landmark, normal), with_w(normal, 0.0f));
+}
+
+/* The guide's share is taken from the diffuse lobe's, so the lobes' shares then sum to less than 1. */
+KERNEL_CALL void consult_region(const Kernel *kernel, vmask mask, const Path *path, vec3 normal, Bsdf *bsdf,
+                                Guidance *guidance) {
+    mask &= bsdf->shares[LOBE_DIFFUSE] > 0.3f;
+    guidance->mask = no_lanes();
+    guidance->share = guidance->potential = splat(0.0f);
+    if (kernel->plan.landmark_stride) leave_landmark(kernel, mask, path, normal);
+    if (!kernel->plan.has_regions || !any_lane(mask)) return;
+    guidance->mask = mask;
+    guidance->region = find_region(kernel->learning.region_nodes, mask, path->vertex, normal);
+    guidance->sensitivity = pixel_sensitivity(kernel, mask, path->pixel);
+    vquad region = load_quad(locate(mask, kernel->learning.regions, guidance->region), 0);
+    guidance->share = region.x * bsdf->shares[LOBE_DIFFUSE];
+    bsdf->shares[LOBE_DIFFUSE] -= guidance->share;
+    /* A shadow catcher's two passes must make the same choices, and the pixel does not show their light. */
+    guidance->potential = choose(has_bits(path->flags, PATH_PLANE), 0.0f, region.y);
+}
+
+KERNEL vfloat path_stake(const Path *path, const Guidance *guidance, const Bsdf *bsdf) {
+    return dot(mul(path->throughput, bsdf->albedo), guidance->sensitivity);
+}
+
+KERNEL vaddress trail_entry(const Kernel *kernel, vmask mask, vuint slot, vuint place) {
+    return locate(mask, kernel->batch.trails, slot * (uint32_t)TRAIL_LENGTH + place);
+}
+
+KERNEL void clear_trail(const Kernel *kernel, vmask mask, vuint slot) {
+    Quad scrap[TRAIL_LENGTH];
+    vaddress trail = writable(mask, trail_entry(kernel, mask, slot, splat_uint(0u)), scrap);
+    for (size_t place = 0; place < TRAIL_LENGTH; place++)
+        store_quad(trail, place * sizeof(Quad), with_w(grey(0.0f), 0.0f));
+}
+
+KERNEL vfloat relative_light(const Kernel *kernel, vmask mask, vuint slot, vec3 sensitivity) {
+    return dot(xyz(gather_quad(mask, kernel->batch.outputs, slot * kernel->view.plane_count)), sensitivity);
+}
+
+/* A trail's entry holds the region and bin, the weight of the bin's lesson, the sample's light until then, and the
+ * stake. The light is filled in by resume_trail, once this vertex's shadow ray has arrived. */
+KERNEL_CALL void extend_trail(const Kernel *kernel, vmask mask, Path *path, const Guidance *guidance, vfloat weight,
+                              vfloat stake) {
+    mask = except(mask & guidance->mask, has_bits(path->flags, PATH_PLANE)) & (path->bounces <= (uint32_t)TRAIL_LENGTH);
+    Quad scrap;
+    vuint address = guidance->region * (uint32_t)GUIDE_BINS + direction_bin(path->direction);
+    store_quad(writable(mask, trail_entry(kernel, mask, path->slot, path->bounces - 1u), &scrap), 0,
+               make4(from_bits(address), weight, splat(ENDLESS), stake));
+    path->flags |= choose_uint(mask, path->bounces * (uint32_t)PATH_TRAIL_STEP, 0u);
+}
+
+KERNEL_CALL void resume_trail(const Kernel *kernel, vmask mask, Path *path) {
+    mask &= has_bits(path->flags, PATH_TRAIL);
+    if (!any_lane(mask)) return;
+    Quad scrap;
+    vaddress entry =
+        trail_entry(kernel, mask, path->slot, (path->flags & (uint32_t)PATH_TRAIL) / (uint32_t)PATH_TRAIL_STEP - 1u);
+    vquad fields = load_quad(entry, 0);
+    fields.z = relative_light(kernel, mask, path->slot, pixel_sensitivity(kernel, mask, path->pixel));
+    store_quad(writable(mask, entry, &scrap), 0, fields);
+    path->flags &= ~(uint32_t)PATH_TRAIL;
+}
+
+KERNEL uint64_t in_fixed_point(float value) { return (uint64_t)(int64_t)(value * LESSON_UNIT); }
+
+/* Adds a finished sample's trail to the regions' lessons. */
+KERNEL_CALL void learn_from_trail(const Kernel *kernel, vmask mask, vuint slot, vec3 sensitivity) {
+    const float largest_yield = 30.0f; /* so that one firefly does not draw all rays after it */
+    vfloat light = relative_light(kernel, mask, slot, sensitivity);
+    for (uint32_t place = 0; place < TRAIL_LENGTH; place++) {
+        vquad fields = load_quad(trail_entry(kernel, mask, slot, splat_uint(place)), 0);
+        vmask is_used = mask & (fields.w > 0.0f);
+        if (!any_lane(is_used)) continue;
+
+        vuint region = bits_of(fields.x) / (uint32_t)GUIDE_BINS, bin = bits_of(fields.x) % (uint32_t)GUIDE_BINS;
+        vfloat yield = square(vclamp(light - fields.z, 0.0f, largest_yield)), lesson = vmin(yield * fields.y, 1e6f);
+        vfloat stake = vmin(square(fields.w * kernel->plan.stake_unit), 1e6f);
+        FOR_EACH_LANE (lane, is_used)
+            prefetch_for_writing(&kernel->learning.lessons[LANE(region, lane)].bins[LANE(bin, lane)]);
+        FOR_EACH_LANE (lane, is_used) {
+            Lessons *lessons = &kernel->learning.lessons[LANE(region, lane)];
+            add_atomically(&lessons->vertices, 1);
+            add_atomically(&lessons->stakes, in_fixed_point(LANE(stake, lane)));
+            if (!(LANE(yield, lane) > 0)) continue;
+            add_atomically(&lessons->yield_squares, in_fixed_point(LANE(yield, lane)));
+            add_atomically(&lessons->bins[LANE(bin, lane)], in_fixed_point(LANE(lesson, lane)));
+        }
+    }
+}

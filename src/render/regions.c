@@ -1,0 +1,184 @@
+#include "render/regions.h"
+
+#include "base/parallel.h"
+#include "base/transform.h"
+
+enum { REGION_LANDMARKS = 96 /* a region is divided while it has more */, DEEPEST = 40 };
+
+bool regions_create(Memory *memory, size_t landmark_count, KernelLearning *learning, Regions *regions) {
+    size_t most = 2 * landmark_count / REGION_LANDMARKS + 1;
+    *regions = (Regions){0, allocate(memory, Quad, most), allocate(memory, Evidence, 2 * most)};
+    learning->landmarks = allocate(memory, Landmark, landmark_count);
+    learning->region_nodes = allocate(memory, RegionNode, 2 * most);
+    learning->regions = allocate(memory, GuideRegion, most);
+    learning->guides = allocate(memory, Quad, most * GUIDE_QUADS);
+    learning->lessons = allocate(memory, Lessons, most);
+    return regions->normals && regions->evidence && learning->landmarks && learning->region_nodes &&
+           learning->regions && learning->guides && learning->lessons;
+}
+
+void regions_free(Regions *regions) {
+    memory_free(regions->normals);
+    memory_free(regions->evidence);
+}
+
+static float coordinate(const Landmark *landmark, uint32_t axis) {
+    const Quad *source = axis < 3 ? &landmark->position : &landmark->normal;
+    return axis % 3 == 0 ? source->x : axis % 3 == 1 ? source->y : source->z;
+}
+
+typedef struct Divider {
+    RegionNode *nodes;
+    Quad *normals;
+    uint32_t node_count, region_count, spare_regions;
+} Divider;
+
+/* At the mean, along the normals while they differ much, else along the widest side. */
+static RegionNode choose_split(const Landmark *landmarks, size_t count, Quad *normal) {
+    double means[6] = {0}, squares[6] = {0};
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t axis = 0; axis < 6; axis++) {
+            double value = coordinate(&landmarks[i], axis);
+            means[axis] += value / (double)count;
+            squares[axis] += value * value / (double)count;
+        }
+    uint32_t widest[2] = {0, 3};
+    for (uint32_t axis = 0; axis < 6; axis++) {
+        squares[axis] -= means[axis] * means[axis];
+        if (squares[axis] > squares[widest[axis / 3]]) widest[axis / 3] = axis;
+    }
+    *normal = (Quad){(float)means[3], (float)means[4], (float)means[5], 0};
+    uint32_t axis = widest[squares[widest[1]] > 0.1f];
+    return (RegionNode){.threshold = (float)means[axis], .axis = axis};
+}
+
+static void divide(Divider *divider, uint32_t index, Landmark *landmarks, size_t count, int depth) {
+    Quad normal;
+    RegionNode node = choose_split(landmarks, count, &normal);
+    size_t below = 0;
+    for (size_t i = 0; count > REGION_LANDMARKS && i < count; i++) {
+        if (!(coordinate(&landmarks[i], node.axis) < node.threshold)) continue;
+        Landmark swapped = landmarks[below];
+        landmarks[below++] = landmarks[i];
+        landmarks[i] = swapped;
+    }
+    if (!below || below == count || depth == DEEPEST || !divider->spare_regions) {
+        divider->normals[divider->region_count] = normal;
+        divider->nodes[index] = (RegionNode){.region = divider->region_count++};
+        return;
+    }
+    divider->spare_regions--;
+    node.below = divider->node_count;
+    divider->node_count += 2;
+    divider->nodes[index] = node;
+    divide(divider, node.below, landmarks, below, depth + 1);
+    divide(divider, node.below + 1, landmarks + below, count - below, depth + 1);
+}
+
+void divide_into_regions(Regions *regions, const KernelLearning *learning) {
+    size_t count = 0;
+    for (size_t i = 0; i < memory_size(learning->landmarks) / sizeof(Landmark); i++) {
+        Quad normal = learning->landmarks[i].normal;
+        if (normal.x != 0 || normal.y != 0 || normal.z != 0) learning->landmarks[count++] = learning->landmarks[i];
+    }
+    Divider divider = {learning->region_nodes, regions->normals, 1, 0,
+                       (uint32_t)(memory_size(regions->normals) / sizeof(Quad)) - 1};
+    if (count) divide(&divider, 0, learning->landmarks, count, 0);
+    regions->count = divider.region_count;
+}
+
+typedef struct Fitter {
+    const KernelLearning *arrays;
+    const Quad *normals;
+    float stake_unit;
+    float directions[3][GUIDE_BINS]; /* of the bins' centres */
+} Fitter;
+
+static void read_evidence(const Lessons *lessons, Evidence *evidence) {
+    evidence->vertices = (float)lessons->vertices;
+    evidence->yield_squares = (float)lessons->yield_squares / LESSON_UNIT;
+    evidence->stakes = (float)lessons->stakes / LESSON_UNIT;
+    for (int bin = 0; bin < GUIDE_BINS; bin++) evidence->bins[bin] = (float)(int64_t)lessons->bins[bin] / LESSON_UNIT;
+}
+
+static void add_evidence(Evidence *restrict sum, const Evidence *restrict part, float weight) {
+    sum->vertices += weight * part->vertices;
+    sum->yield_squares += weight * part->yield_squares;
+    sum->stakes += weight * part->stakes;
+    for (int bin = 0; bin < GUIDE_BINS; bin++) sum->bins[bin] += weight * part->bins[bin];
+}
+
+/* The best density is the root of each bin's second moment. How much it would gain over the cosine decides how often
+ * it is used. */
+static void fit_region(const Fitter *fitter, uint32_t index, const Evidence *evidence) {
+    Quad normal = fitter->normals[index];
+    float *tree = &fitter->arrays->guides[(size_t)index * GUIDE_QUADS].x, *bins = tree + 4 * GUIDE_QUADS - GUIDE_BINS;
+    float cosines[GUIDE_BINS], cosine_sum = 0, total = 0, root_sum = 0, unguided = 0;
+    float blur = 0.1f + 0.5f * (1 - sqrtf(normal.x * normal.x + normal.y * normal.y + normal.z * normal.z));
+    for (int bin = 0; bin < GUIDE_BINS; bin++) {
+        float cosine = normal.x * fitter->directions[0][bin] + normal.y * fitter->directions[1][bin] +
+                       normal.z * fitter->directions[2][bin];
+        cosines[bin] = fmaxf(cosine + blur, 0.01f);
+        cosine_sum += cosines[bin];
+        total += evidence->bins[bin];
+    }
+    for (int bin = 0; bin < GUIDE_BINS; bin++) {
+        bins[bin] = sqrtf(evidence->bins[bin]);
+        root_sum += bins[bin];
+        unguided += evidence->bins[bin] * cosine_sum / cosines[bin];
+    }
+    GuideRegion *region = &fitter->arrays->regions[index];
+    *region = (GuideRegion){0};
+    if (!(total > 0)) return;
+    for (int bin = 0; bin < GUIDE_BINS; bin++) bins[bin] /= root_sum;
+    for (int i = GUIDE_QUADS - 1; i > 0; i--)
+        tree[i - 1] = tree[4 * i] + tree[4 * i + 1] + tree[4 * i + 2] + tree[4 * i + 3];
+    float gain = unguided / (root_sum * root_sum);
+    region->guided_share = fminf(fmaxf((gain - 1.3f) * 1.0f, 0), 1) * 0.6f;
+    if (evidence->stakes > 0 && evidence->vertices > 64)
+        region->potential = sqrtf(evidence->yield_squares / evidence->stakes) * fitter->stake_unit;
+}
+
+static void gather_evidence(const KernelLearning *arrays, uint32_t index, Evidence *evidence, Evidence *all) {
+    const RegionNode *node = &arrays->region_nodes[index];
+    if (!node->below) {
+        read_evidence(&arrays->lessons[node->region], evidence);
+        return;
+    }
+    for (uint32_t child = node->below; child < node->below + 2; child++)
+        gather_evidence(arrays, child, &all[child], all);
+    *evidence = all[node->below];
+    add_evidence(evidence, &all[node->below + 1], 1);
+}
+
+/* Each node borrows a fixed number of vertices from its parent, which matter only while its own are few. */
+static void hand_down(const Fitter *fitter, uint32_t index, Evidence *all) {
+    const RegionNode *node = &fitter->arrays->region_nodes[index];
+    if (!node->below) {
+        fit_region(fitter, node->region, &all[index]);
+        return;
+    }
+    float weight = node->axis >= 3 ? 0 : 2000.0f / fmaxf(all[index].vertices, 2000.0f);
+    for (uint32_t child = node->below; child < node->below + 2; child++) {
+        add_evidence(&all[child], &all[index], weight);
+        hand_down(fitter, child, all);
+    }
+}
+
+void fit_regions(const Regions *regions, const KernelLearning *learning, float stake_unit) {
+    Fitter fitter = {learning, regions->normals, stake_unit, {{0}}};
+    for (int bin = 0; bin < GUIDE_BINS; bin++) {
+        int x = 0, y = 0;
+        for (int level = 0; level < GUIDE_LEVELS; level++) {
+            x |= (bin >> 2 * level & 1) << level;
+            y |= (bin >> (2 * level + 1) & 1) << level;
+        }
+        double height = (y + 0.5) * 2 / (1 << GUIDE_LEVELS) - 1,
+               azimuth = 2 * M_PI * ((x + 0.5) / (1 << GUIDE_LEVELS) - 0.5);
+        fitter.directions[0][bin] = (float)(sqrt(1 - height * height) * cos(azimuth));
+        fitter.directions[1][bin] = (float)height;
+        fitter.directions[2][bin] = (float)(sqrt(1 - height * height) * sin(azimuth));
+    }
+    gather_evidence(learning, 0, regions->evidence, regions->evidence);
+    hand_down(&fitter, 0, regions->evidence);
+}

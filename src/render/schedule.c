@@ -1,0 +1,186 @@
+#include "render/schedule.h"
+
+enum {
+    LONGEST_PASS = 64,
+    MOST_LANDMARKS = 1 << 17,
+    PILOT_SAMPLES = 8,       /* for every pixel, before any gets more than another */
+    TRUSTED_SAMPLES = 16,    /* before a low noise level is believed */
+    TRAINING_SAMPLES = 256,  /* training ends after this many a pixel, */
+    TRAINING_PATHS = 1 << 24 /* or this many in all */
+};
+
+static bool adapts(const Goal *goal) { return !goal->is_plain && (goal->seconds > 0 || goal->noise > 0); }
+
+static size_t landmark_count(const KernelView *view, uint32_t stride) {
+    return (size_t)((view->width + stride - 1) / stride) * ((view->height + stride - 1) / stride);
+}
+
+static uint32_t landmark_stride(const KernelView *view) {
+    uint32_t stride = 1;
+    while (landmark_count(view, stride) > MOST_LANDMARKS + MOST_LANDMARKS / 2) stride *= 2;
+    return stride;
+}
+
+photic_status schedule_create(Host host, const KernelView *view, Goal goal, Schedule *schedule, photic_error *error) {
+    Memory *memory = host.memory;
+    *schedule = (Schedule){.goal = goal, .host = host, .lists_all_pixels = true};
+    KernelLearning *learning = &schedule->learning;
+    Tiles *tiles = &schedule->tiles;
+    *tiles = (Tiles){.width = view->width,
+                     .height = view->height,
+                     .columns = tiles_along(view->width),
+                     .rows = tiles_along(view->height)};
+    size_t surveyed = goal.is_plain && goal.noise == 0 ? 0 : tile_count(tiles);
+    learning->pixels = allocate(memory, uint32_t, (size_t)view->width * view->height);
+    tiles->surveys = learning->surveys = allocate(memory, TileSurvey, surveyed);
+    learning->sensitivities = allocate(memory, Quad, surveyed);
+    tiles->scratch = allocate(memory, float, 2 * surveyed);
+    tiles->passes = allocate(memory, uint8_t, 2 * tile_count(tiles));
+    if (!learning->pixels || !learning->surveys || !learning->sensitivities || !tiles->scratch || !tiles->passes)
+        return out_of_memory(error);
+    list_all_pixels(tiles, 1, learning->pixels);
+    size_t landmarks = view->learns ? landmark_count(view, landmark_stride(view)) : 0;
+    return regions_create(memory, landmarks, learning, &schedule->regions) ? PHOTIC_OK : out_of_memory(error);
+}
+
+void schedule_free(Schedule *schedule) {
+#define X(Type, name) memory_free(schedule->learning.name);
+    LEARNING_ARRAYS(X)
+#undef X
+    memory_free(schedule->tiles.scratch);
+    memory_free(schedule->tiles.passes);
+    regions_free(&schedule->regions);
+    *schedule = (Schedule){.noise = 0};
+}
+
+static photic_status learn_regions(Schedule *schedule, Film *film, photic_error *error) {
+    KernelPlan *plan = &schedule->plan;
+    Regions *regions = &schedule->regions;
+    if (plan->landmark_stride) {
+        TRY(film_fetch(film, LEARNING_landmarks, SIZE_MAX, error));
+        divide_into_regions(regions, &schedule->learning);
+        return film_send(film, LEARNING_region_nodes, SIZE_MAX, error);
+    }
+    TRY(film_fetch(film, LEARNING_lessons, regions->count * sizeof(Lessons), error));
+    fit_regions(regions, &schedule->learning, plan->stake_unit);
+    TRY(film_send(film, LEARNING_regions, regions->count * sizeof(GuideRegion), error));
+    return film_send(film, LEARNING_guides, regions->count * GUIDE_QUADS * sizeof(Quad), error);
+}
+
+/* Surveys the film and, while it trains, learns from it. */
+static photic_status take_stock(Schedule *schedule, Film *film, photic_error *error) {
+    KernelPlan *plan = &schedule->plan;
+    bool learns = plan->landmark_stride || plan->is_training;
+    if (!learns && schedule->goal.noise == 0 && !adapts(&schedule->goal)) return PHOTIC_OK;
+    TRY(film_survey(film, plan, error));
+    if (film->samples >= TRUSTED_SAMPLES)
+        schedule->noise = greater(noise_level(&schedule->tiles, schedule->goal.samples), 1e-9);
+    float darkness = measure_darkness(&schedule->tiles);
+    if (darkness > 0) {
+        plan->darkness = darkness;
+        measure_sensitivities(&schedule->host, &schedule->tiles, darkness, schedule->learning.sensitivities);
+        TRY(film_send(film, LEARNING_sensitivities, SIZE_MAX, error));
+    }
+    if (!learns) return PHOTIC_OK;
+    TRY(learn_regions(schedule, film, error));
+    if (plan->stake_unit == 0) plan->stake_unit = 32 * darkness;
+    double paths = film->samples * (double)film_pixel_count(film);
+    plan->landmark_stride = 0;
+    plan->has_regions = schedule->regions.count > 0;
+    plan->is_training =
+        plan->has_regions && (film->samples < 4 || (film->samples < TRAINING_SAMPLES && paths < TRAINING_PATHS));
+    plan->roulette_gain = (float)(1.2f / sqrt(greater(typical_variance(&schedule->tiles), 1e-3)));
+    return PHOTIC_OK;
+}
+
+/* Long passes keep rays coherent, and short ones keep an interrupted picture even. So they grow as 1, 1, 2, 4, ..., and
+ * depend on nothing but the samples so far. */
+static uint32_t pass_length(double samples) {
+    uint32_t length = 1;
+    while (length < LONGEST_PASS && 2 * length <= samples) length *= 2;
+    return length;
+}
+
+/* The samples a pixel that still fit in the time, at the pace of the last round. */
+static double affordable_samples(const Schedule *schedule, const Film *film, double seconds) {
+    double samples = film->samples - schedule->round_start[0], spent = seconds - schedule->round_start[1];
+    return schedule->goal.seconds > 0 && samples > 0 && spent > 0 ? (schedule->goal.seconds - seconds) * samples / spent
+                                                                  : INFINITY;
+}
+
+static photic_status plan_even_round(Schedule *schedule, Film *film, double affordable, photic_error *error) {
+    uint32_t samples = (uint32_t)film->samples, length = pass_length(samples);
+    length =
+        (uint32_t)lesser(lesser(length - samples % length, schedule->goal.samples - samples), floor(affordable + 0.5));
+    schedule->round = (Round){length, {length ? (uint32_t)film_pixel_count(film) : 0}};
+    if (schedule->lists_all_pixels) return PHOTIC_OK;
+    schedule->lists_all_pixels = true;
+    list_all_pixels(&schedule->tiles, 1, schedule->learning.pixels);
+    return film_send(film, LEARNING_pixels, SIZE_MAX, error);
+}
+
+static photic_status plan_adaptive_round(Schedule *schedule, Film *film, double affordable, photic_error *error) {
+    const Goal *goal = &schedule->goal;
+    double budget = lesser(film->samples, 4 * LONGEST_PASS);
+    if (goal->noise > 0 && schedule->noise > 0)
+        budget = lesser(budget, film->samples * greater(0.15, pow(schedule->noise / goal->noise, 2) - 1));
+    /* Noisy pixels cost more than others, so a long round leaves some of the time for a short one. */
+    budget = lesser(budget, affordable > 0.25 * film->samples ? 0.85 * affordable : affordable);
+    /* A film that loses its device takes up the pass that it was last read in, which must find its list. */
+    if (film->read.pass.samples) TRY(film_read(film, error));
+    schedule->lists_all_pixels = false;
+    schedule->round = (Round){.samples = 2 * pass_length(greater(budget / 4, film->samples / 8))};
+    while (schedule->round.samples > 1 && !schedule->round.pixel_counts[0])
+        schedule->round = list_noisy_pixels(&schedule->tiles, schedule->round.samples / 2, budget, goal->samples,
+                                            schedule->learning.pixels);
+    return film_send(film, LEARNING_pixels, schedule->round.pixel_counts[0] * sizeof(uint32_t), error);
+}
+
+/* Leaves the round empty if the film has enough. */
+static photic_status plan_round(Schedule *schedule, Film *film, double seconds, photic_error *error) {
+    const Goal *goal = &schedule->goal;
+    double affordable = affordable_samples(schedule, film, seconds);
+    schedule->round = (Round){0};
+    schedule->next_pass = 0;
+    bool is_even = !adapts(goal) || film->samples < PILOT_SAMPLES;
+    if (film->samples >= goal->samples || affordable < (is_even ? 0.5 : 0.02 * film->samples)) return PHOTIC_OK;
+    if (film->samples > 0)
+        TRY(take_stock(schedule, film, error));
+    else if (film->view.learns && !schedule->regions.count)
+        schedule->plan.landmark_stride = landmark_stride(&film->view);
+    if (schedule->noise > 0 && schedule->noise <= goal->noise) return PHOTIC_OK;
+    schedule->round_start[0] = film->samples;
+    schedule->round_start[1] = seconds;
+    return is_even ? plan_even_round(schedule, film, affordable, error)
+                   : plan_adaptive_round(schedule, film, affordable, error);
+}
+
+photic_status schedule_pass(Schedule *schedule, Film *film, double seconds, photic_error *error) {
+    schedule->is_finished = false;
+    if (film->pass.samples) return PHOTIC_OK;
+    bool is_late = schedule->goal.seconds > 0 && seconds >= schedule->goal.seconds;
+    if (!schedule->round.pixel_counts[schedule->next_pass] || is_late) {
+        uint32_t losses = film->losses;
+        photic_status status = plan_round(schedule, film, seconds, error);
+        if (status != PHOTIC_OK || film->losses != losses) {
+            schedule->round = (Round){0};
+            schedule->noise = 0;
+            return status;
+        }
+    }
+    uint32_t pixel_count = schedule->round.pixel_counts[schedule->next_pass];
+    schedule->is_finished = !pixel_count;
+    if (!pixel_count) return PHOTIC_OK;
+    film->pass = (Pass){.pixel_count = pixel_count, .samples = schedule->round.samples, .plan = schedule->plan};
+    schedule->next_pass++;
+    return PHOTIC_OK;
+}
+
+double schedule_progress(const Schedule *schedule, const Film *film, double seconds) {
+    const Goal *goal = &schedule->goal;
+    if (schedule->is_finished) return 1;
+    double samples = film_mean_samples(film), needed = goal->samples;
+    if (goal->noise > 0 && schedule->noise > 0)
+        needed = lesser(needed, schedule->round_start[0] * pow(schedule->noise / goal->noise, 2));
+    return lesser(0.999, greater(samples / greater(needed, 1), goal->seconds > 0 ? seconds / goal->seconds : 0));
+}
