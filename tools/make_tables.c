@@ -16,18 +16,8 @@ static Microfacets facets_seen_at(float cosine, float turns, float alpha_x, floa
     return microfacets(frame, from_polar(cosine, turns), alpha_x, alpha_y);
 }
 
-/* Azimuth and height apart, and weighted towards the rim, where a thin ring of normals reflects into the surface. */
-static vec3 lattice_normal(const Microfacets *facets, int i, float *weight) {
-    float t = lattice_u(i), radius = sqrtf(t * (2 - t)), turns = lattice_v(i);
-    *weight = 2 * (1 - t) / POINTS;
-    vec3 view = normalize(stretched(facets, facets->outgoing));
-    vec3 normal = stretched(facets, add(from_polar(1 - radius * radius * (1 + view.z), turns), view));
-    return facets->is_smooth ? make3(0, 0, 1) : normalize(normal);
-}
-
 static float white_share(const Microfacets *facets, vec3 normal) {
-    vec3 incoming = reflect(facets->outgoing, normal);
-    return incoming.z > 0 ? unshadowed(facets, incoming) : 0;
+    return escaping(facets, reflect(facets->outgoing, normal), 1);
 }
 
 /* The inverse of ior_slice. */
@@ -41,14 +31,14 @@ static void integrate_dielectrics(Quad *cell, float cosine, float roughness) {
     Microfacets facets = facets_seen_at(cosine, 0, roughness * roughness, roughness * roughness);
     for (int i = 0; i < POINTS; i++) {
         float weight = 0;
-        vec3 normal = lattice_normal(&facets, i, &weight);
+        vec3 normal = lattice_normal(&facets, i, POINTS, &weight);
         float white = weight * white_share(&facets, normal), facing = saturate(dot(facets.outgoing, normal));
         for (int slice = ALBEDO_ENTERING; slice < ALBEDO_ANISOTROPIC; slice++) {
             float eta = slice_eta(slice), fresnel = fresnel_dielectric(facing, eta);
             vec3 refracted = refract(facets.outgoing, normal, eta);
             Quad *sum = &cell[slice * ALBEDO_SIDE * ALBEDO_SIDE];
             sum->x += white * fresnel;
-            sum->y += refracted.z < 0 ? weight * (1 - fresnel) * unshadowed(&facets, refracted) : 0;
+            sum->y += weight * (1 - fresnel) * escaping(&facets, refracted, -1);
             sum->z += white * (fresnel + far_face_reflectance(fresnel, fresnel));
             sum->w += white;
         }
@@ -62,7 +52,7 @@ static float integrate_anisotropic(float cosine, float high, float ratio, float 
     float sum = 0;
     for (int i = 0; i < POINTS; i++) {
         float weight = 0;
-        vec3 normal = lattice_normal(&facets, i, &weight);
+        vec3 normal = lattice_normal(&facets, i, POINTS, &weight);
         sum += weight * white_share(&facets, normal);
     }
     return sum;

@@ -44,12 +44,21 @@ KERNEL vfloat anisotropic_white_albedo(const KernelTables *tables, const Microfa
                saturate(place - 2.0f));
 }
 
+/* Of isotropic facets that the viewer meets at like angles. Near grazing only the slopes along the view count. */
+KERNEL vfloat roughness_in_view(const Microfacets *facets) {
+    vec3 along = stretched(facets, facets->outgoing);
+    vfloat mean_square = 0.5f * (square(facets->alpha_x) + square(facets->alpha_y));
+    return vsqrt(vsqrt(square(along.x) + square(along.y) + square(square(along.z)) * mean_square));
+}
+
 KERNEL_CALL FacetAlbedo facet_albedo(const KernelTables *tables, vmask mask, const Microfacets *facets, vfloat eta) {
     vfloat fresnel = fresnel_dielectric(facets->outgoing.z, eta);
     vquad albedo = make4(fresnel, 1.0f - fresnel, fresnel + far_face_reflectance(fresnel, fresnel), splat(1.0f));
     vmask rough = except(mask, facets->is_smooth), anisotropic = rough & (facets->alpha_x != facets->alpha_y);
     if (any_lane(rough)) {
-        vfloat roughness = vsqrt(vsqrt(0.5f * (square(facets->alpha_x) + square(facets->alpha_y))));
+        vfloat roughness = vsqrt(facets->alpha_x);
+        if (COMPILED_MATERIALS & MATERIAL_ANISOTROPY && any_lane(anisotropic))
+            roughness = choose(anisotropic, roughness_in_view(facets), roughness);
         albedo = choose4(rough, lookup_albedo(tables, facets->outgoing.z, roughness, ior_slice(eta)), albedo);
         if (COMPILED_MATERIALS & MATERIAL_ANISOTROPY && any_lane(anisotropic)) {
             vfloat white = anisotropic_white_albedo(tables, facets, vsqrt(vmax(facets->alpha_x, facets->alpha_y)));

@@ -49,6 +49,32 @@ KERNEL vfloat unshadowed(const Microfacets *facets, vec3 incoming) {
     return z_in * (z_out + spread_out) / (z_in * spread_out + z_out * spread_in);
 }
 
+/* The same for a direction that may have come out on the wrong side, `side` being the sign of z on the right one. */
+KERNEL vfloat escaping(const Microfacets *facets, vec3 incoming, float side) {
+    return choose(incoming.z * side > 0.0f, unshadowed(facets, incoming), 0.0f);
+}
+
+/* A visible normal by the share of them that lies nearer the middle of the cap, and its azimuth there. */
+KERNEL vec3 visible_normal_at(const Microfacets *facets, vfloat share, vfloat turns) {
+    vec3 view = normalize(stretched(facets, facets->outgoing));
+    vec3 normal = stretched(facets, add(from_polar(1.0f - share * (1.0f + view.z), turns), view));
+    return choose3(facets->is_smooth, make3(0.0f, 0.0f, 1.0f), normalize(normal));
+}
+
+/* Past this share all visible normals reflect into the surface (Eto and Tokuyoshi 2023). */
+KERNEL vfloat outward_reach(const Microfacets *facets) {
+    vfloat z = facets->outgoing.z, view_z = z / length(stretched(facets, facets->outgoing));
+    vfloat a2 = square(vmin(facets->alpha_x, facets->alpha_y)), s2 = square(1.0f + other_leg(z));
+    return (1.0f + view_z * (1.0f - a2) * s2 / (s2 + a2 * z * z)) / (1.0f + view_z);
+}
+
+/* Point i of a Fibonacci lattice, denser at the rim, where a thin ring of normals reflects into the surface. */
+KERNEL vec3 lattice_normal(const Microfacets *facets, int i, int count, float *weight) {
+    float t = ((float)i + 0.5f) / (float)count;
+    *weight = 2 * (1 - t) / (float)count;
+    return visible_normal_at(facets, splat(t * (2 - t)), splat((float)i * 0.618034f));
+}
+
 /* A way in which facets can send light from one direction to the viewer. */
 typedef struct FacetPath {
     vfloat density; /* of `incoming`, if a visible normal is sampled and this way is taken; 0 if there is none */

@@ -162,22 +162,24 @@ KERNEL void shape_dielectric(const Layering *layers, vfloat weight, vec3 tint, S
     specular->loss_offset = choose(scales_curve, weight * largest(tinted) - smallest(gain) * head_on, 0.0f);
 }
 
-/* What the film adds to the dielectric's albedo, by quadrature over four visible normals. */
-KERNEL_CALL vec3 film_albedo_change(const KernelTables *tables, vmask mask, const Specular *specular) {
-    vec3 change = grey(0.0f);
-    for (int i = 0; i < 4; i++) {
-        vec3 normal =
-            sample_visible_normal(&specular->facets, splat((i + 0.5f) / 4), splat(((2 * i + 2) % 5 - 0.5f) / 4));
-        vec3 incoming = reflect(specular->facets.outgoing, normal);
-        vfloat cosine = saturate(dot(specular->facets.outgoing, normal)),
+/* What the film adds to the dielectric's reflectance, on average over the visible normals that reflect outwards. */
+KERNEL_CALL vec3 mean_film_change(const KernelTables *tables, vmask mask, const Specular *specular) {
+    const Microfacets *facets = &specular->facets;
+    vec3 sum = grey(0.0f);
+    vfloat total = splat(0.0f), reach = outward_reach(facets);
+    for (int i = 0; i < (any_lane(except(mask, facets->is_smooth)) ? 4 : 1); i++) {
+        vec3 normal = visible_normal_at(facets, (i + 0.5f) / 4 * reach, splat(i * 0.618034f));
+        vfloat cosine = saturate(dot(facets->outgoing, normal)),
                plain = fresnel_dielectric(cosine, specular->fresnel_eta);
+        vfloat weight = 0.01f + escaping(facets, reflect(facets->outgoing, normal), 1);
+        weight = choose(facets->is_smooth, i == 0 ? 1.0f : 0.0f, weight);
         FacetColors colors;
         facet_colors(tables, mask, specular, cosine, &colors);
-        vec3 added = sub(colors.fresnel, grey(plain + specular->far_face * far_face_reflectance(plain, plain)));
-        change =
-            add_scaled(change, added, choose(incoming.z > 0.0f, 0.25f * unshadowed(&specular->facets, incoming), 0.0f));
+        sum = add_scaled(
+            sum, sub(colors.fresnel, grey(plain + specular->far_face * far_face_reflectance(plain, plain))), weight);
+        total += weight;
     }
-    return only_where(mask, change);
+    return only_where(mask, scale(sum, 1.0f / total));
 }
 
 /* A lobe that scatters once keeps only `single`. What it loses meets the facets again (after Turquin 2019). */
@@ -213,17 +215,48 @@ KERNEL_CALL void add_sheet(Bsdf *bsdf, vmask mask, vec3 weight) {
     offer_lobe(bsdf, mask, LOBE_SHEET, weight, invert(bsdf->sheet.is_smooth));
 }
 
+/* What a solid's surface keeps of the light if it scatters only once, by quadrature. *plain is the same for bare glass.
+ */
+KERNEL_CALL vec3 integrate_solid(const KernelTables *tables, vmask mask, const Specular *specular, int count,
+                                 vfloat *plain) {
+    const Microfacets *facets = &specular->facets;
+    vec3 sum = grey(0.0f);
+    *plain = splat(0.0f);
+    for (int i = 0; i < count; i++) {
+        float weight;
+        vec3 normal = lattice_normal(facets, i, count, &weight);
+        vfloat cosine = saturate(dot(facets->outgoing, normal));
+        FacetColors colors;
+        facet_colors(tables, mask, specular, cosine, &colors);
+        vfloat reflected = weight * escaping(facets, reflect(facets->outgoing, normal), 1),
+               refracted = weight * escaping(facets, refract(facets->outgoing, normal, specular->eta), -1);
+        sum = add(sum, add_scaled(grey(refracted), colors.loss, reflected - refracted));
+        *plain += mix(refracted, reflected, fresnel_dielectric(cosine, specular->eta));
+    }
+    return sum;
+}
+
 /* The factor by which a solid's reflection and refraction must grow to make up for scattering only once. */
-KERNEL_CALL vfloat solid_compensation(const KernelTables *tables, vmask mask, const Specular *specular,
-                                      FacetAlbedo seen, vfloat loss) {
-    FacetAlbedo real = seen;
+KERNEL_CALL vec3 solid_compensation(const Material *material, vmask mask, const Specular *specular, FacetAlbedo seen) {
+    const KernelTables *tables = material->scene->tables;
     vmask differs = mask & (specular->eta != specular->fresnel_eta);
-    if (any_lane(differs)) real = facet_albedo(tables, mask, &specular->facets, specular->eta);
-    /* The table knows only the real index, so its transmission is scaled to what the chosen reflectance leaves. */
-    vfloat transmitted =
-        real.transmitted * saturate(1.0f - loss / seen.white) / vmax(1.0f - real.reflected / real.white, 1e-3f);
-    vfloat total = choose(specular->eta < 1.0f, real.reflected + real.transmitted, loss + transmitted);
-    return choose(specular->facets.is_smooth, 1.0f, 1.0f / vmax(total, 0.05f));
+    vec3 kept = grey(seen.reflected + seen.transmitted);
+    if (any_lane(differs)) {
+        FacetAlbedo real = facet_albedo(tables, differs, &specular->facets, specular->eta);
+        kept = choose3(differs, grey(real.reflected + real.transmitted), kept);
+    }
+    /* The tables know only isotropic bare glass. A few points find what another reflectance changes. */
+    vfloat plain, change = vabs(vmax(specular->eta, 1.0f / specular->eta) - specular->fresnel_eta) +
+                           vabs(specular->loss_gain - 1.0f) + vabs(specular->loss_offset);
+    vmask is_anisotropic = mask & (specular->facets.alpha_x != specular->facets.alpha_y);
+    vmask is_altered = except(mask & ((change > 1e-3f) | lanes_with(material, MATERIAL_FILM)), is_anisotropic);
+    if (any_lane(is_altered)) {
+        vec3 altered = integrate_solid(tables, is_altered, specular, 55, &plain);
+        kept = add(kept, only_where(is_altered, sub(altered, grey(plain))));
+    }
+    if (any_has(material, MATERIAL_ANISOTROPY) && any_lane(is_anisotropic))
+        kept = choose3(is_anisotropic, integrate_solid(tables, is_anisotropic, specular, 144, &plain), kept);
+    return choose3(mask, divide(grey(1.0f), max3(kept, grey(0.05f))), grey(1.0f));
 }
 
 KERNEL vfloat base_roughness(const Layering *layers) {
@@ -273,15 +306,15 @@ KERNEL_CALL void add_specular_layer(Layering *layers, Bsdf *bsdf) {
 
     vec3 film = grey(0.0f);
     if (any_has(material, MATERIAL_FILM))
-        film = film_albedo_change(bsdf->tables, lanes_with(material, MATERIAL_FILM), specular);
+        film = scale(mean_film_change(bsdf->tables, lanes_with(material, MATERIAL_FILM), specular), single.white);
     vec3 reflected = add(grey(single.reflected), film), sheet = add(grey(single.sheet), film);
     vfloat fixed_loss = specular->loss_offset * single.white;
     /* Seen from within, the opaque part of a solid has no gloss. */
     vmask has_gloss = specular->eta >= 1.0f;
-    vfloat reflects = choose(has_gloss, 1.0f, clear);
+    vec3 reflects = grey(choose(has_gloss, 1.0f, clear));
     vec3 dielectric =
         add(scale(specular->offset, single.white), mul(specular->gain, mix3(reflected, sheet, specular->far_face)));
-    dielectric = scale(mul(layers->light, max3(dielectric, grey(0.0f))), reflects);
+    dielectric = mul(mul(layers->light, max3(dielectric, grey(0.0f))), reflects);
 
     if (any_has(material, MATERIAL_TRANSMISSION)) {
         vec3 passing = scale(mul(layers->light, transmission_tint(layers)), clear);
@@ -291,18 +324,19 @@ KERNEL_CALL void add_specular_layer(Layering *layers, Bsdf *bsdf) {
                       mul(passing, saturate3(complement(add_scaled(grey(fixed_loss), sheet, specular->loss_gain)))));
         if (any_lane(is_solid)) {
             vfloat loss = fixed_loss + specular->loss_gain * single.reflected;
-            vfloat compensation =
-                choose(is_solid, solid_compensation(bsdf->tables, is_solid, specular, single, loss), 1.0f);
-            specular->transmission = only_where(is_solid, scale(passing, compensation));
-            reflects += clear * (compensation - 1.0f);
+            vmask is_rough = except(is_solid, specular->facets.is_smooth);
+            vec3 compensation =
+                any_lane(is_rough) ? solid_compensation(material, is_rough, specular, single) : grey(1.0f);
+            specular->transmission = only_where(is_solid, mul(passing, compensation));
+            reflects = add_scaled(reflects, complement(compensation), -clear);
             /* Inside, any facet may reflect everything, whatever the tint. */
             vec3 solid = choose3(has_gloss, add_scaled(dielectric, passing, 1.0f - loss), scale(layers->light, clear));
             dielectric = choose3(is_solid, solid, dielectric);
             bsdf->has_rough_back |= except(is_solid & (clear > 0.0f), specular->facets.is_smooth);
         }
     }
-    specular->offset = scale(mul(specular->offset, layers->light), reflects);
-    specular->gain = scale(mul(specular->gain, layers->light), reflects);
+    specular->offset = mul(mul(specular->offset, layers->light), reflects);
+    specular->gain = mul(mul(specular->gain, layers->light), reflects);
     offer_lobe(bsdf, mask, LOBE_SPECULAR, add(albedo, dielectric), invert(specular->facets.is_smooth));
 
     vec3 loss = add_scaled(grey(fixed_loss), choose3(layers->is_gltf, grey(largest(reflected)), reflected),

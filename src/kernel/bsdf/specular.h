@@ -20,6 +20,7 @@ typedef struct Specular {
 
 typedef struct FacetColors {
     vec3 fresnel; /* of the dielectric */
+    vec3 loss;    /* what that takes from the light below */
     vec3 reflected, transmitted;
 } FacetColors;
 
@@ -55,6 +56,6 @@ KERNEL_CALL void facet_colors(const KernelTables *tables, vmask mask, const Spec
     colors->reflected = max3(add(specular->offset, mul(specular->gain, fresnel)), grey(0.0f));
     if (specular_has(specular, MATERIAL_METAL))
         colors->reflected = add(colors->reflected, mul(specular->metal_weight, metal));
-    vec3 loss = saturate3(add_scaled(grey(specular->loss_offset), fresnel, specular->loss_gain));
-    colors->transmitted = mul(specular->transmission, complement(loss));
+    colors->loss = saturate3(add_scaled(grey(specular->loss_offset), fresnel, specular->loss_gain));
+    colors->transmitted = mul(specular->transmission, complement(colors->loss));
 }

@@ -73,7 +73,7 @@ KERNEL vaddress locate_record(vmask mask, const void *array, vuint index, size_t
 KERNEL vaddress follow_pointer(vmask mask, vaddress record, size_t offset, vuint index, size_t size) {
     vaddress item;
     for (int half = 0; half < 2; half++) {
-        half_addresses arrays;
+        half_addresses arrays = {0};
         UNROLLED for (int lane = 0; lane < LANES / 2; lane++) arrays[lane] =
             *(const uintptr_t *)(record.lanes[half * LANES / 2 + lane] + offset);
         half_addresses keep = widen_mask(mask, half) & (half_addresses)(arrays != 0);
