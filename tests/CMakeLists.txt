@@ -21,6 +21,12 @@ foreach(source ${unit_tests})
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+add_executable(test_lanes_4 unit/test_lanes.c)
+target_compile_definitions(test_lanes_4 PRIVATE LANES=4)
+target_compile_options(test_lanes_4 PRIVATE ${lane_flags_4})
+target_link_libraries(test_lanes_4 PRIVATE photic_internals cmocka::cmocka)
+add_test(NAME test_lanes_4 COMMAND test_lanes_4)
+
 # Without PHOTIC_FUZZ the fuzzers are only compiled, so that they keep up with the code.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/fuzz_*.c)
 add_custom_target(fuzzers)
