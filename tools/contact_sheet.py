@@ -4,7 +4,7 @@
     contact_sheet.py build/photic sheet.png materials/*.mtlx
     contact_sheet.py build/photic sheet.png models/*.glb --tile 400 --columns 4 --flags="--orbit 0,0"
 
-A .mtlx file is shown on a ball 10 cm across, standing on a chequered floor.
+A .mtlx file is shown on a ball 10 units across, which suits materials that give their lengths in centimetres.
 """
 
 import argparse
@@ -24,10 +24,10 @@ def ball_scene(material: Path, folder: Path) -> Path:
     floor = {"base_color_map": {"file": "squares.png", "scale": 40, "nearest": True}, "specular_weight": 0}
     scene = {
         "shapes": [
-            {"type": "plane", "material": floor},
-            {"type": "sphere", "position": [0, 0.0501, 0], "scale": 0.05, "material": str(material.resolve())},
+            {"type": "plane", "scale": 100, "material": floor},
+            {"type": "sphere", "position": [0, 5.01, 0], "scale": 5, "material": str(material.resolve())},
         ],
-        "camera": {"position": [0, 0.17, 0.22], "target": [0, 0.045, 0], "fov_y": 27},
+        "camera": {"position": [0, 17, 22], "target": [0, 4.5, 0], "fov_y": 27},
     }
     (folder / "scene.json").write_text(json.dumps(scene))
     return folder / "scene.json"
