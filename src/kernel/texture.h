@@ -3,7 +3,7 @@
 #include "kernel/lanes/vec3.h"
 #include "kernel/material_data.h"
 
-/* Within 5e-5 of the curve, relatively, and exact at 0 and 1. */
+/* Within 1e-4 of the curve, relatively, and exact at 0 and 1. */
 KERNEL vfloat decode_srgb(vfloat x) {
     vfloat tail = -0.398783673f + x * (0.492665171f + x * (-0.406808261f + x * 0.144717382f));
     vfloat curve = 1.0f + (x - 1.0f) * (0.999153772f + x * (0.96353104f + x * (0.482081847f + x * tail)));

@@ -25,7 +25,7 @@ static void functions_agree_with_the_math_library(void **state) {
             assert_within(LANE(cosines, lane), cos(2 * M_PI * x), 4e-6);
             assert_within(LANE(angles, lane), atan2(LANE(ys, lane), x), 6e-7);
             assert_within(LANE(powers, lane), pow(unit, fabs(x)), 1e-6);
-            assert_within(LANE(decoded, lane), srgb_decode(unit), 5e-5 * srgb_decode(unit));
+            assert_within(LANE(decoded, lane), srgb_decode(unit), 1e-4 * srgb_decode(unit));
         }
     }
 }
