@@ -33,11 +33,14 @@ enum { PROJECTION_PERSPECTIVE, PROJECTION_ORTHOGRAPHIC, PROJECTION_EQUIRECTANGUL
 enum { FILTER_GAUSSIAN, FILTER_BOX, FILTER_TENT };
 enum { SAMPLER_SOBOL, SAMPLER_ZSOBOL, SAMPLER_RANDOM };
 
+enum { SOLID_DEPTH = 4 }; /* how many nested dielectrics a path remembers */
+
 typedef struct KernelCamera {
     float position[3], right[3], up[3], back[3];
     float plane_scale[2], plane_offset[2]; /* from pixels to the image plane */
     float lens_radius, focus_distance;
     uint32_t projection, filter;
+    uint32_t solids[SOLID_DEPTH]; /* those that its rays start in, as in a path */
 } KernelCamera;
 
 typedef struct KernelSampler {

@@ -1,6 +1,7 @@
 #include "render/view.h"
 
 #include "scene/camera.h"
+#include "scene/flat/enclosure.h"
 
 #define DEFAULT_NOISE 0.06 /* which the denoiser removes without a trace */
 enum { MOST_DEFAULT_SAMPLES = 512, MOST_SAMPLES_FOR_NOISE = 1 << 20, UNPLANNED_BLOCK = 64, GUIDE_BOUNCES = 8 };
@@ -30,6 +31,17 @@ static KernelCamera kernel_camera(const CameraView *view, Vector origin, photic_
     vector_store(camera.back, transform_column(&view->to_world, 2));
     vector_store(camera.position, vector_sub(transform_column(&view->to_world, 3), origin));
     return camera;
+}
+
+/* The rays of an orthographic view start all over its frame, so a solid must hold the four corners. */
+static void find_camera_solids(const Scene *scene, const FlatScene *flat, const CameraView *camera, KernelView *view) {
+    Vector starts[5] = {transform_column(&camera->to_world, 3)};
+    for (int i = 1; i < 5; i++) {
+        Vector corner = {(i & 1 ? view->width : 0) * camera->plane_scale[0] + camera->plane_offset[0],
+                         (i & 2 ? view->height : 0) * camera->plane_scale[1] + camera->plane_offset[1], 0};
+        starts[i] = transform_point(&camera->to_world, corner);
+    }
+    find_enclosing_solids(scene, flat, starts, camera->projection == PHOTIC_ORTHOGRAPHIC ? 5 : 1, view->camera.solids);
 }
 
 /* A block holds the planned samples; with no plan, it holds what a short render takes. */
@@ -62,6 +74,7 @@ photic_status view_create(const Scene *scene, const FlatScene *flat, const photi
                          .learns = !options->plain && options->bounces > 1,
                          .plane_count = last_plane + 1,
                          .fork_count = blends + kernel->has_catchers + 2 * splits + bevels};
+    find_camera_solids(scene, flat, &camera, view);
     return PHOTIC_OK;
 }
 

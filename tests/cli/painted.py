@@ -33,10 +33,6 @@ def faceted(corners, triangles):
     return points.reshape(-1, 3), normals.repeat(3, 0), np.arange(3 * len(points)).reshape(-1, 3)
 
 
-def assert_same_mean(first, second, within):
-    np.testing.assert_allclose(first.mean((0, 1)), second.mean((0, 1)), within)
-
-
 def blocks(picture, side):
     height, width, channels = picture.shape
     return picture.reshape(height // side, side, width // side, side, channels).mean((1, 3))

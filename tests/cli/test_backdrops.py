@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from painted import blocks, image
 from PIL import Image
 
 from cases.parts import WHITE, glass, light, looking_down, matte, shape
+from painted import blocks, image
 
 COLOR = [0.2, 0.5, 0.9]
 
@@ -32,14 +32,19 @@ def test_blur_softens_the_backdrop_but_not_reflections(photic):
     column = photic.render(scene, samples=4).mean((1, 2))
     assert (np.diff(column) < 0).all()
     np.testing.assert_allclose(column + column[::-1], 1, atol=0.01)
-    mirror = shape("plane", {"base_metalness": 1, "base_color": 1, "specular_roughness": 0}, rotation=[90, 0, 0], scale=3)
+    mirror = shape(
+        "plane", {"base_metalness": 1, "base_color": 1, "specular_roughness": 0}, rotation=[90, 0, 0], scale=3
+    )
     column = photic.render(scene | {"shapes": [mirror]}, samples=4).mean((1, 2))
     np.testing.assert_allclose(column[[13, 18]], [1, 0], atol=1e-4)
 
 
 def test_the_ground_stays_put_when_the_camera_moves(photic):
     degrees = (np.arange(180) + 0.5)[:, None, None] * np.ones((180, 360, 3))
-    scene = {"environment": {"file": image(photic, "angles", degrees)}, "backdrop": {"type": "ground", "ground_height": 2}}
+    scene = {
+        "environment": {"file": image(photic, "angles", degrees)},
+        "backdrop": {"type": "ground", "ground_height": 2},
+    }
     # The point 2 m from the middle was photographed 45° below the horizon.
     for position in ([0, 2, 0], [5, 1, 3], [-1, 7, 0]):
         photic.expect(scene | {"camera": {"position": position, "target": [2, 0, 0], "fov_y": 0.1}}, 135, 0.002, 1)
@@ -50,8 +55,15 @@ def test_glass_lets_the_backdrop_through(photic, glass_alpha):
     scene = {"shapes": [shape("cube", glass(1.5))], "environment": WHITE, "camera": looking_down(3)}
     # Light that was reflected inside shows the environment.
     through = 0.96**2 * (1 - glass_alpha)
-    photic.expect(scene | {"backdrop": {"color": COLOR, "glass_alpha": glass_alpha}}, 1 - through * (1 - np.array(COLOR)), 0.005, 64)
-    assert alpha(photic, scene | {"backdrop": {"glass_alpha": glass_alpha}}).mean() == pytest.approx(1 - through, abs=0.005)
+    photic.expect(
+        scene | {"backdrop": {"color": COLOR, "glass_alpha": glass_alpha}},
+        1 - through * (1 - np.array(COLOR)),
+        0.005,
+        64,
+    )
+    assert alpha(photic, scene | {"backdrop": {"glass_alpha": glass_alpha}}).mean() == pytest.approx(
+        1 - through, abs=0.005
+    )
 
 
 def test_alpha_is_the_coverage(photic):

@@ -4,9 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from painted import blocks, image
 
 from cases.parts import glass, light, matte, shape
+from painted import blocks, image
 
 
 def crowd(materials, **rest):
@@ -48,7 +48,9 @@ def everything(photic):
 
 
 def test_any_thread_count_gives_the_same_bytes(photic, everything):
-    first, *others = (photic.render(everything, "--threads", count, "--size", "64x48", samples=9) for count in (1, 2, 5))
+    first, *others = (
+        photic.render(everything, "--threads", count, "--size", "64x48", samples=9) for count in (1, 2, 5)
+    )
     for other in others:
         np.testing.assert_array_equal(first, other)
 

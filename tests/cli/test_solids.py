@@ -4,9 +4,9 @@ from math import radians, sin, tan
 
 import numpy as np
 import pytest
-from painted import faceted, image, model
 
 from cases.parts import WHITE, backlit, ball, fresnel, glass, looking_down, matte, shape
+from painted import faceted, image, model
 
 
 @pytest.mark.parametrize("wavelengths", [3, 1])
@@ -76,6 +76,13 @@ def test_a_camera_inside_solids_starts_in_their_medium(photic):
     # Radiance is higher in glass by the square of its index.
     expected = colors[0] ** 0.75 * colors[1] ** 0.25 * (1 - fresnel(1.5)) * 1.5**2
     photic.expect(backlit(*cubes, render={"bounces": 2}), expected, 0.005)
+
+
+def test_a_camera_inside_a_cloudy_solid_sees_it_scatter(photic):
+    cloudy = glass(1, transmission_color=np.exp(-1), transmission_scatter=1, transmission_depth=1)
+    # With a black world around it, only the light that is not scattered comes from so small a lamp.
+    lamp = shape("plane", matte(0) | {"emission_luminance": 1}, position=[0, -2, 0], scale=0.02)
+    photic.expect({"shapes": [shape("cube", cloudy), lamp], "camera": looking_down(0)}, np.exp(-1), 0.01)
 
 
 @pytest.mark.parametrize("anisotropy", [0, 0.6, -0.4])

@@ -4,10 +4,10 @@ from math import pi, sqrt
 
 import numpy as np
 import pytest
-from painted import image, model
 
 from cases.parts import UNDER_LAMP, WHITE, backlit, floor, light, looking_down, matte, shape
 from glb import Glb, grid, quad
+from painted import image, model
 
 SQUARE = quad((0, 0, 0), (0, 0, 1), (1, 0, 0))  # faces +Y
 
@@ -20,7 +20,7 @@ def test_a_bevel_rounds_edges_and_leaves_faces_alone(photic):
     def row(radius):
         cube = shape("cube", matte(1) | {"bevel_radius": radius})
         scene = {"shapes": [cube], "lights": sun(1, 1, 0), "camera": looking_down(3, 0.4, x=0.8)}
-        return photic.render(scene, "--bounces", 1, samples=32).mean((0, 2))
+        return photic.render(scene, "--bounces", 1, "--bevel-samples", 32, samples=8).mean((0, 2))
 
     sharp, round_ = row(0), row(0.1)
     np.testing.assert_allclose(round_[:23], sharp[:23], 1e-5)
@@ -31,7 +31,11 @@ def test_a_bevel_rounds_edges_and_leaves_faces_alone(photic):
 def test_blended_opacity_has_the_same_mean_with_less_noise(photic):
     colors = ([1, 0, 0], [0, 1, 0], [0, 0, 1])
     veils = [
-        shape("plane", matte(0) | {"geometry_opacity": 0.3, "emission_luminance": 2, "emission_color": color}, position=[0, 1 + i / 10, 0])
+        shape(
+            "plane",
+            matte(0) | {"geometry_opacity": 0.3, "emission_luminance": 2, "emission_color": color},
+            position=[0, 1 + i / 10, 0],
+        )
         for i, color in enumerate(colors)
     ]
     expected = 0.6 * 0.7 ** np.array([2, 1, 0]) + 0.7**3
@@ -64,7 +68,8 @@ def test_normal_maps_follow_mirrored_coordinates_and_instances(photic, mirrors_m
     # Red is the way in which u grows, and green the way in which v falls.
     normal = np.array([tilt[0] * mirrors_u * mirrors_mesh, tilt[2], -tilt[1] * mirrors_v])
     towards = np.array([2, 6, 3]) / 7
-    photic.expect({"models": [entry], "lights": sun(*towards), "camera": looking_down()}, normal @ towards, 0.001, 1)
+    scene = {"models": [entry], "lights": sun(*towards), "camera": looking_down(), "render": {"bounces": 1}}
+    photic.expect(scene, normal @ towards, 0.001, 1)
 
 
 def coarse_ball(photic, material):
@@ -93,14 +98,19 @@ def test_a_coarse_ball_has_no_stepped_shadow_edge(photic):
 )
 def test_a_coarse_ball_has_no_black_fringe(photic, material):
     scene = {"models": [coarse_ball(photic, material)], "environment": WHITE, "camera": looking_down(3, 2.1)}
-    picture = photic.render(scene, samples=128)
-    assert picture.min() > 0.88
+    picture = photic.render(scene, "--bounces", 256, samples=128)
+    # At the rim of glass, smooth normals let a few rays in at angles from which they cannot get out.
+    assert picture.min() > (0.8 if "transmission_weight" in material else 0.88)
     assert picture.mean() == pytest.approx(1, abs=0.01)
 
 
-@pytest.mark.parametrize("layer", [{"coat_weight": 1, "coat_color": [0.9, 0.5, 0.2]}, {"fuzz_weight": 1, "fuzz_color": 0}])
+@pytest.mark.parametrize(
+    "layer", [{"coat_weight": 1, "coat_color": [0.9, 0.5, 0.2]}, {"fuzz_weight": 1, "fuzz_color": 0}]
+)
 def test_light_samples_and_camera_rays_see_the_same_covered_emission(photic, layer):
-    lamp = shape("plane", matte(0) | layer | {"emission_luminance": 1e4}, position=[1, 1, 0], rotation=[180, 0, 0], scale=0.01)
+    lamp = shape(
+        "plane", matte(0) | layer | {"emission_luminance": 1e4}, position=[1, 1, 0], rotation=[180, 0, 0], scale=0.01
+    )
     camera = {"position": [0, 0, 0], "target": [1, 1, 0], "fov_y": 0.1}
     radiance = photic.render({"shapes": [lamp], "camera": camera}, samples=1).mean((0, 1))
     assert (radiance < 0.96e4).all()
@@ -126,8 +136,13 @@ def test_only_camera_rays_pass_the_back_of_a_single_sided_material(photic):
 
 def test_motion_blur_spreads_an_object_over_its_way(photic):
     glb = Glb()
-    node = glb.place(glb.mesh(quad((0, 0, 0), (0, 0, 2), (0.25, 0, 0)), glb.material((0, 0, 0), emissiveFactor=[1, 1, 1])))
-    times, places = glb.accessor(np.array([[0], [1]], "<f4")), glb.accessor(np.array([[-0.5, 0, 0], [0.5, 0, 0]], "<f4"))
+    node = glb.place(
+        glb.mesh(quad((0, 0, 0), (0, 0, 2), (0.25, 0, 0)), glb.material((0, 0, 0), emissiveFactor=[1, 1, 1]))
+    )
+    times, places = (
+        glb.accessor(np.array([[0], [1]], "<f4")),
+        glb.accessor(np.array([[-0.5, 0, 0], [0.5, 0, 0]], "<f4")),
+    )
     glb.tables["accessors"][times]["type"] = "SCALAR"
     channel = {"sampler": 0, "target": {"node": node, "path": "translation"}}
     glb.add("animations", {"samplers": [{"input": times, "output": places}], "channels": [channel]})

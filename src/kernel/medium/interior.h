@@ -57,6 +57,13 @@ KERNEL vfloat sample_free_path(const Path *path, vfloat u_distance, vfloat u_cha
     return choose(chosen > 0.0f, vclamp(-vlog(1.0f - u_distance) / chosen, 1e-30f, ENDLESS), ENDLESS);
 }
 
+KERNEL void limit_to_free_path(Path *path, vmask mask, Sampler sampler) {
+    mask &= in_scattering_medium(path);
+    if (!any_lane(mask)) return;
+    vec3 u = noise_3d(sampler, DIMENSION_FREE_PATH);
+    path->distance = choose(mask, sample_free_path(path, u.x, u.y), path->distance);
+}
+
 KERNEL vec3 medium_transmittance(const Path *path, vfloat distance) { return exp3(scale(path->extinction, -distance)); }
 
 /* What the throughput is multiplied by for getting this far, and for scattering there if `scatters`. */

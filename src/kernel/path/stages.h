@@ -45,7 +45,11 @@ KERNEL void start_path(const Kernel *kernel, vmask mask, vuint slot) {
     path.distance = splat(ENDLESS);
     path.throughput = grey(1.0f);
     path.eta_scale = splat(1.0f);
-    for (int i = 0; i < 4; i++) path.solids[i] = splat_uint(NONE);
+    for (int i = 0; i < SOLID_DEPTH; i++) path.solids[i] = splat_uint(view->camera.solids[i]);
+    if (view->camera.solids[0] != NONE) {
+        restore_medium(&kernel->scene, &path, mask);
+        limit_to_free_path(&path, mask, sampler_keyed(path_sampler(kernel, &path), splat_uint(0u)));
+    }
     write_state(&kernel->scene, mask, locate(mask, kernel->batch.paths, slot), &path);
 
     if (kernel->plan.is_training) clear_trail(kernel, mask, slot);
@@ -80,7 +84,7 @@ KERNEL_CALL vmask scatter_inside(vmask mask, Path *path, Sampler sampler) {
     path->direction =
         choose3(mask, sample_henyey_greenstein(path->anisotropy, path->direction, u.x, u.y), path->direction);
     path->density = choose(mask, 0.0f, path->density);
-    path->flags = clear_bits(mask, path->flags, PATH_SEES_BACKDROP | PATH_IS_SHARP);
+    path->flags = clear_bits(mask, path->flags, PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP);
     /* A walk that absorbs nothing may never end, so from step 1024 on, half of them go with each doubling. */
     vmask doubled = (path->step >= 1024u) & ((path->step & (path->step - 1u)) == 0u);
     return survive_roulette(path, mask, u.z, choose(doubled, 0.5f, 4.0f * path_importance(path)));
@@ -113,13 +117,8 @@ KERNEL Outcome advance_path(const Kernel *kernel, vmask mask, vuint slot) {
     if (any_lane(walks)) outcome.has_ray |= scatter_inside(walks, &path, sampler);
     if (any_lane(probes)) outcome.has_ray |= continue_bevel(kernel, probes, &path);
 
-    if (has_media(scene)) {
-        vmask flies = except(outcome.has_ray & in_scattering_medium(&path), has_bits(path.flags, PATH_PROBING));
-        if (any_lane(flies)) {
-            vec3 u = noise_3d(sampler, DIMENSION_FREE_PATH);
-            path.distance = choose(flies, sample_free_path(&path, u.x, u.y), path.distance);
-        }
-    }
+    if (has_media(scene))
+        limit_to_free_path(&path, except(outcome.has_ray, has_bits(path.flags, PATH_PROBING)), sampler);
     outcome.has_ray = store_path(kernel, mask, outcome.has_ray & (path.step < MOST_STEPS), &path);
     return outcome;
 }
