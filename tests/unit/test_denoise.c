@@ -68,6 +68,7 @@ static double total(const Quad *plane) {
 static void noise_goes_and_light_and_texture_stay(void **state) {
     (void)state;
     picture.transparency = NULL;
+    picture.has_variance = true; /* and it is 0, as on a shadow catcher */
     for (EACH_DENOISER)
         for (options.denoise_quality = 0; options.denoise_quality <= PHOTIC_QUALITY_FAST; options.denoise_quality++) {
             paint_floor(powf(1e4f, (float)options.denoise_quality - 1));

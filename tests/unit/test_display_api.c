@@ -90,7 +90,8 @@ static void depths_are_given_or_refused(void **state) {
     Bytes bytes;
     options.bits = 0;
     options.hdr_peak = 1000;
-    assert_int_equal(start_display() || grade("a.png") || file_read(&memory, "a.png", &bytes, &error), 0);
+    assert_int_equal(start_display() || grade("a.png"), 0);
+    assert_int_equal(file_read(&memory, "a.png", &bytes, &error), PHOTIC_OK);
     assert_non_null(memmem(bytes.data, bytes.size, "cICP\x09\x10\0\1", 8));
     assert_null(memmem(bytes.data, bytes.size, "sRGB", 4));
     memory_free(bytes.data);
@@ -168,6 +169,8 @@ static void wrong_weights_are_refused_by_name(void **state) {
 }
 
 static void any_allocation_may_fail(void **state) {
+    (void)state;
+    const photic_pass pass = {add_and_double, NULL, &(float){0}};
     save_input(2, 0.5f, false);
     options.denoise = PHOTIC_DENOISE_JNLM;
     options.bloom = options.upscale = 2;
@@ -177,15 +180,13 @@ static void any_allocation_may_fail(void **state) {
     for (int failing = 1; status == PHOTIC_OUT_OF_MEMORY; failing++) {
         engine->memory.failure_countdown = failing;
         status = photic_display_create(engine, &options, &display, &error);
-        if (!status)
-            status = photic_display_set_passes(display, &(photic_pass){add_and_double, NULL, &(float){0}}, 1, &error);
+        if (!status) status = photic_display_set_passes(display, &pass, 1, &error);
         if (!status) status = grade("a.png");
         photic_display_destroy(display);
         display = NULL;
         assert_int_equal(engine->memory.bytes, before);
     }
     assert_int_equal(status, PHOTIC_OK);
-    (void)state;
 }
 
 int main(void) {

@@ -292,8 +292,10 @@ static void every_vector_width_gives_the_same_picture(void **state) {
     options.bloom = options.vignette = 0.3;
     options.upscale = 1.5;
     develop_as(PHOTIC_UINT16, widest);
-    for (int lanes = 1; lanes <= 4; lanes *= 4) {
-        assert_int_equal(start_engine(lanes, 1), PHOTIC_OK);
+    for (int lanes = 1; lanes <= 8; lanes *= lanes == 1 ? 4 : 2) {
+        photic_status status = start_engine(lanes, 1);
+        if (status == PHOTIC_UNAVAILABLE && lanes > 1) continue; /* not in this build, or not on this processor */
+        assert_int_equal(status, PHOTIC_OK);
         develop();
         for (int i = 0; i < 2 * COUNT; i++) assert_true(abs(words[i][i % 4] - widest[i][i % 4]) < 32);
     }

@@ -106,7 +106,8 @@ static void a_png_is_tagged_and_has_alpha_only_where_needed(void **state) {
     enum { COLOR_TYPE_OFFSET = 25, RGB = 2, RGBA = 6 };
     for (int has_alpha = 0; has_alpha < 2; has_alpha++) {
         Bytes bytes;
-        assert_int_equal(save("a.png", 8, has_alpha) || file_read(&memory, "a.png", &bytes, &error), 0);
+        assert_int_equal(save("a.png", 8, has_alpha), PHOTIC_OK);
+        assert_int_equal(file_read(&memory, "a.png", &bytes, &error), PHOTIC_OK);
         assert_int_equal(bytes.data[COLOR_TYPE_OFFSET], has_alpha ? RGBA : RGB);
         assert_non_null(memmem(bytes.data, bytes.size, "sRGB", 4));
         memory_free(bytes.data);
