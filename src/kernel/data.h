@@ -109,7 +109,7 @@ typedef struct PathState {
 /* Laid out like the start of a PathState. */
 typedef struct ShadowRay {
     Quad origin, direction;
-    Quad light; /* what arrives if nothing is in the way */
+    Quad light; /* what arrives if nothing is in the way; w is 0 inside a solid, where there is no fog */
     Quad identity;
 } ShadowRay;
 

@@ -4,17 +4,20 @@
 
 /* Densities lie on a lattice: the centres of a grid's cells, and one more layer all round that repeats the outermost.
  * A brick holds the points on all its faces, so that interpolation never needs a second one. */
+enum { FOG_BRICK_SIDE = 8, FOG_BRICK_ROW = FOG_BRICK_SIDE + 1 };
+
+/* A word holds a point in its low half and the next along Y in its high half, as steps of the brick's range. So a
+ * cell's eight corners take two loads. */
 enum {
-    FOG_BRICK_SIDE = 8,
-    FOG_BRICK_ROW = FOG_BRICK_SIDE + 1,
-    FOG_BRICK_LAYER = FOG_BRICK_ROW * FOG_BRICK_ROW,
-    FOG_BRICK_POINTS = FOG_BRICK_LAYER * FOG_BRICK_ROW
+    FOG_STEPS = 0xffff,
+    FOG_BRICK_LAYER = FOG_BRICK_ROW * FOG_BRICK_SIDE,
+    FOG_BRICK_WORDS = FOG_BRICK_LAYER * FOG_BRICK_ROW
 };
 
 typedef struct QUAD_ALIGNED FogBrick {
-    float least, range;   /* of the extinction in it */
-    uint32_t first_point; /* a brick of no range has none */
-    float reach;          /* how many bricks in every direction are as empty as this one */
+    float least, range;  /* of the extinction in it */
+    uint32_t first_word; /* a brick of no range has none */
+    float reach;         /* how many bricks in every direction are as empty as this one */
 } FogBrick;
 
 typedef struct QUAD_ALIGNED FogVolume {
@@ -24,7 +27,7 @@ typedef struct QUAD_ALIGNED FogVolume {
     uint32_t bricks_across[3];
     float overlap;          /* how far a step goes into the next brick, so that rounding cannot hold it back */
     const FogBrick *bricks; /* X runs fastest; null for a box */
-    const float *points;    /* the extinction above the brick's least */
+    const uint32_t *words;
 } FogVolume;
 
 typedef struct KernelFog {

@@ -52,6 +52,14 @@ def test_many_lamps_in_fog_add_up(photic):
     photic.expect(lit_slab(lights=lamps), scattered_once(points, None, intensities, 0.7, 0.5))
 
 
+def test_lamp_close_to_the_ray_gives_little_noise(photic):
+    image = photic.render(
+        lit_slab(lights=[light("sphere", [0.003, 1, 0], 1)], camera=looking_down(3, 1e-6)), samples=16
+    )
+    assert image.mean() == pytest.approx(scattered_once([(0.003, 1, 0)], None, 1, 0.7, 0.5), rel=0.02)
+    assert image.std() < 0.1 * image.mean()
+
+
 def test_overlapping_boxes_add_up(photic):
     def scene(volumes):
         lights = [light("rect", [0.5, 1.5, 0], 8, size=[0.5, 0.5]), light("directional", [1, 2, 0], 2)]
@@ -80,6 +88,31 @@ def test_there_is_no_fog_inside_glass(photic):
     slab = shape("cube", glass(1), position=[0, 1, 0], scale=[1, 0.25, 1])
     scene = {"shapes": [slab], "volumes": fog(0.6, 0), "environment": WHITE, "camera": looking_down(3)}
     photic.expect(scene, exp(-0.6 * 1.5))
+
+
+def test_fog_does_not_dim_a_lamp_inside_glass(photic):
+    scene = floor(
+        lights=[light("sphere", [0, 1, 0], 2)], volumes=fog(0.6, 0), camera=looking_down(2), render={"bounces": 2}
+    )
+    scene["shapes"].append(shape("cube", glass(1), scale=1.5))
+    photic.expect(scene, 0.5 / pi * 2 * exp(-0.6 * 0.5))
+
+
+def test_lamp_in_white_fog_sends_all_its_light_out(photic):
+    """Over all directions from far away, the fog's glow is what it takes from the lamp."""
+    extinction, total = 1.5, 0
+    directions = photic.rng.normal(size=(200000, 3))
+    taken = 1 - np.exp(-extinction * np.linalg.norm(directions, axis=1) / np.abs(directions).max(1)).mean()
+    # By the cube's symmetries, these three views are Lebedev's rule of 26 points.
+    for position, weight in (([4, 0, 0], 6 / 21), ([4, 4, 0], 48 / 105), ([4, 4, 4], 72 / 280)):
+        scene = {
+            "volumes": [box([-1, -1, -1], [1, 1, 1], extinction, 1, 0.5)],
+            "lights": [light("sphere", [0, 0, 0], 1, radius=0.02)],
+            "camera": {"projection": "orthographic", "height": 3.6, "position": position, "target": [0, 0, 0]},
+            "render": {"bounces": 256},
+        }
+        total += weight * 3.6**2 * photic.render(scene, samples=512).mean()
+    assert total == pytest.approx(taken, rel=0.015)
 
 
 @pytest.mark.parametrize(

@@ -10,21 +10,28 @@ KERNEL vfloat node_pull(vquad sphere, vfloat power, const Segment *ray) {
     return power / (distance * (distance + ray->length * (1 / PI)));
 }
 
-/* The bounding sphere of one light of the tree, picked for the ray as a whole. */
-KERNEL_CALL vquad pick_guide_light(const KernelScene *scene, vmask mask, const Segment *ray, vfloat u) {
+typedef struct GuideLight {
+    vquad sphere; /* bounds it */
+    vfloat probability;
+} GuideLight;
+
+/* One light of the tree, picked for the ray as a whole. */
+KERNEL_CALL GuideLight pick_guide_light(const KernelScene *scene, vmask mask, const Segment *ray, vfloat u) {
     vuint node = splat_uint(0u), right = splat_uint(scene->light_nodes->right);
-    vquad sphere = broadcast_quad(scene->light_nodes->sphere);
+    GuideLight guide = {broadcast_quad(scene->light_nodes->sphere), splat(1.0f)};
     for (vmask going = mask & (right != 0u); any_lane(going); going &= right != 0u) {
         vaddress a = locate(going, scene->light_nodes, node + 1u), b = locate(going, scene->light_nodes, right);
         vquad sphere_a = quad_field(a, LightNode, sphere), links_a = quad_field(a, LightNode, power);
         vquad sphere_b = quad_field(b, LightNode, sphere), links_b = quad_field(b, LightNode, power);
         vfloat pull_a = node_pull(sphere_a, links_a.x, ray), pull_b = node_pull(sphere_b, links_b.x, ray);
-        vmask goes_left = pick_first(&u, choose(pull_b > 0.0f, pull_a / (pull_a + pull_b), 1.0f));
-        sphere = choose4(going, choose4(goes_left, sphere_a, sphere_b), sphere);
+        vfloat share = choose(pull_b > 0.0f, pull_a / (pull_a + pull_b), 1.0f);
+        vmask goes_left = pick_first(&u, share);
+        guide.sphere = choose4(going, choose4(goes_left, sphere_a, sphere_b), guide.sphere);
+        guide.probability *= choose(going, choose(goes_left, share, 1.0f - share), 1.0f);
         node = choose_uint(goes_left, node + 1u, right);
         right = bits_of(choose(goes_left, links_a.y, links_b.y));
     }
-    return sphere;
+    return guide;
 }
 
 typedef struct Fan {

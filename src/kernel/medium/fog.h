@@ -6,6 +6,7 @@
  * A device may queue paths between them, or call cross_fog for all three. */
 #pragma once
 #include "kernel/medium/fog_light.h"
+#include "kernel/medium/halo.h"
 #include "kernel/path/shade.h"
 
 KERNEL bool has_fog(const KernelScene *scene) { return scene->fog.node_count > 0; }
@@ -73,6 +74,14 @@ KERNEL_CALL FogEvent find_collision(const KernelScene *scene, vmask mask, const 
     return event;
 }
 
+/* What the fog along a ray brings is part of that ray's yield, so the trail must be resumed before it arrives. */
+KERNEL_CALL void resume_trail_early(const Kernel *kernel, vmask mask, vuint slot) {
+    Path path;
+    load_path(kernel, mask, slot, &path);
+    resume_trail(kernel, mask, &path);
+    write_state(&kernel->scene, mask, path.record, &path);
+}
+
 typedef struct FogOutcome {
     vmask is_lit;   /* goes to sample_fog_light */
     vmask collides; /* goes to scatter_in_fog, and not to advance_path */
@@ -89,6 +98,8 @@ KERNEL FogOutcome track_fog(const Kernel *kernel, vmask mask, vuint slot) {
     FogOutcome outcome = {no_lanes(), no_lanes()};
     if (!any_lane(mask) || kernel->view.traces_guides) return outcome;
 
+    if (kernel->plan.is_training && any_lane(mask & has_bits(flags, PATH_TRAIL)))
+        resume_trail_early(kernel, mask, slot);
     FogEvent event = find_collision(scene, mask, &ray, sampler_of(kernel, identity));
     PathRecord scrap;
     store_quad(writable(mask, record, &scrap), offsetof(PathRecord, fog),
@@ -100,6 +111,24 @@ KERNEL FogOutcome track_fog(const Kernel *kernel, vmask mask, vuint slot) {
     return outcome;
 }
 
+/* Gives the path its next direction. Returns the phase function over the density of that choice. */
+KERNEL vfloat turn_in_fog(const Kernel *kernel, vmask mask, Path *path, vaddress volume, vfloat g, Sampler sampler,
+                          vec3 u) {
+    Halo halo = halo_about(path->direction, splat(1.0f));
+    /* The last ray can find only the lamp itself, which the light sample does better. */
+    mask &= path->bounces < kernel->view.bounces;
+    if (kernel->scene.light_node_count && any_lane(mask))
+        halo = find_halo(&kernel->scene, mask, path, volume, sample_1d(sampler, DIMENSION_LIGHT));
+    vmask aims = pick_first(&u.x, halo.share);
+    vec3 direction = sample_henyey_greenstein(g, path->direction, u.x, u.y);
+    if (any_lane(aims)) direction = choose3(aims, sample_halo(&halo, u.x, u.y), direction);
+    /* Light samples are weighted against the phase function alone, so this ray is too. */
+    path->density = henyey_greenstein(g, dot(path->direction, direction));
+    path->direction = direction;
+    return choose(halo.share > 0.0f, path->density / mix(path->density, halo_density(&halo, direction), halo.share),
+                  1.0f);
+}
+
 /* Returns the slots that have a ray. */
 KERNEL vmask scatter_in_fog(const Kernel *kernel, vmask mask, vuint slot) {
     const KernelScene *scene = &kernel->scene;
@@ -109,21 +138,21 @@ KERNEL vmask scatter_in_fog(const Kernel *kernel, vmask mask, vuint slot) {
     path.distance = event.distance;
     if (scene->has_lamp_area) gather_lamps(kernel, mask, &path);
 
-    vquad albedo = quad_field(locate(mask, scene->fog.volumes, event.collided), FogVolume, albedo);
-    vec3 u = sample_3d(path_sampler(kernel, &path), DIMENSION_SCATTER);
-    vec3 direction = sample_henyey_greenstein(albedo.w, path.direction, u.x, u.y);
+    vaddress volume = locate(mask, scene->fog.volumes, event.collided);
+    vquad albedo = quad_field(volume, FogVolume, albedo);
     vmask goes_on = mask & (path.bounces < kernel->view.bounces);
     path.origin = path.vertex = add_scaled(path.origin, path.direction, event.distance);
     path.normal = grey(0.0f);
-    path.density = henyey_greenstein(albedo.w, dot(path.direction, direction));
-    path.direction = direction;
     path.distance = splat(ENDLESS);
     path.throughput = mul(path.throughput, xyz(albedo));
     path.bounces += 1u;
     path.flags &= ~(uint32_t)(PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP);
-    return store_path(
-        kernel, mask,
-        survive_roulette(&path, goes_on, u.z, path_importance(&path) * choose(path.bounces < 2u, 64.0f, 3.0f)), &path);
+    /* Roulette comes first: a ray aimed at a halo weighs little, but finds much. */
+    Sampler sampler = path_sampler(kernel, &path);
+    vec3 u = sample_3d(sampler, DIMENSION_SCATTER);
+    goes_on = survive_roulette(&path, goes_on, u.z, path_importance(&path) * choose(path.bounces < 2u, 64.0f, 3.0f));
+    path.throughput = scale(path.throughput, turn_in_fog(kernel, goes_on, &path, volume, albedo.w, sampler, u));
+    return store_path(kernel, mask, goes_on, &path);
 }
 
 /* All three stages at once. Clears in *mask the paths that are not to go to advance_path. */
@@ -142,6 +171,7 @@ KERNEL_CALL vfloat shadow_transmittance(const Kernel *kernel, vmask mask, vuint 
     vaddress record = locate(mask, kernel->batch.paths, slot);
     Segment ray = load_segment(record, offsetof(PathRecord, shadow));
     vuint stream = splat_uint(0u);
+    if (has_interiors(scene)) mask &= quad_field(record, PathRecord, shadow.light).w > 0.0f;
     if (scene->has_catchers || scene->fog.has_grids) {
         vquad identity = quad_field(record, PathRecord, shadow.identity);
         mask &= sees_fog(bits_of(identity.w));

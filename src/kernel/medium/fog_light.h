@@ -9,6 +9,9 @@
 #include "kernel/medium/phase.h"
 #include "kernel/path/path.h"
 
+/* Tilts the heuristic towards the fan, which is near to perfect where it matters. */
+#define FLIGHT_BALANCE 0.5f
+
 /* What tracking leaves in PathRecord.fog. */
 typedef struct FogEvent {
     vfloat distance; /* to the collision */
@@ -37,8 +40,7 @@ KERNEL void open_stretch(const KernelScene *scene, vmask mask, const Path *path,
                          Stretch *stretch) {
     vaddress record = locate(mask, scene->fog.volumes, volume);
     Segment whole = {path->origin, path->direction, path->distance};
-    FogSpan span = span_in_cube(quad_field(record, FogVolume, to_cube[0]), quad_field(record, FogVolume, to_cube[1]),
-                                quad_field(record, FogVolume, to_cube[2]), &whole);
+    FogSpan span = span_in_volume(record, &whole);
     Segment ray = {add_scaled(path->origin, path->direction, span.near), path->direction,
                    vmax(span.far - span.near, 0.0f)};
     stretch->span = span;
@@ -52,7 +54,7 @@ KERNEL void open_stretch(const KernelScene *scene, vmask mask, const Path *path,
     stretch->has_fan = no_lanes();
     stretch->fan.foot = stretch->fan.height = stretch->fan.angle = splat(1.0f);
     if (!scene->light_node_count) return;
-    stretch->fan = fan_from(pick_guide_light(scene, mask, &ray, u), &ray);
+    stretch->fan = fan_from(pick_guide_light(scene, mask, &ray, u).sphere, &ray);
     /* In a grid the fan costs a second tracking, which only a light close by repays. */
     stretch->has_fan = mask & (stretch->fan.angle > choose(stretch->is_grid, 2.0f, 1e-4f));
 }
@@ -79,7 +81,8 @@ KERNEL vfloat point_weight(const KernelFog *fog, vmask mask, const Stretch *stre
         collisions = choose(looks_up, extinction_in_grids(fog, looks_up, volume, point), collisions);
         density = choose(looks_up, collisions, density);
     }
-    return choose(stretch->has_fan, safe_ratio(collisions, density + fan_density(&stretch->fan, distance)),
+    return choose(stretch->has_fan,
+                  safe_ratio(collisions, FLIGHT_BALANCE * density + fan_density(&stretch->fan, distance)),
                   choose(stretch->is_grid, 1.0f, stretch->opacity));
 }
 
@@ -110,6 +113,13 @@ KERNEL_CALL vmask offer_point(const KernelScene *scene, vmask mask, const Path *
     return mask;
 }
 
+/* Light that is faint beside what the sample has gathered so far plays roulette for its shadow ray. */
+KERNEL vfloat shadow_ray_chance(const Kernel *kernel, vmask mask, const Path *path, vec3 value) {
+    vuint output = path->slot * kernel->view.plane_count + (path->flags & (uint32_t)PATH_PLANE);
+    vfloat gathered = luminance(xyz(gather_quad(mask, kernel->batch.outputs, output)));
+    return vmin(largest(mul(value, path->throughput)) / vmax(0.5f * gathered, TINY), 1.0f);
+}
+
 /* Returns the lanes that have a shadow ray. */
 KERNEL_SHARED vmask sample_fog_light(const Kernel *kernel, vmask mask, vuint slot) {
     const KernelScene *scene = &kernel->scene;
@@ -131,7 +141,8 @@ KERNEL_SHARED vmask sample_fog_light(const Kernel *kernel, vmask mask, vuint slo
     if (any_lane(flies)) {
         vfloat distance = choose(stretch.is_grid, event.distance - stretch.span.near,
                                  depth_of(u.x * stretch.opacity) / stretch.extinction);
-        vfloat weight = point_weight(&scene->fog, flies, &stretch, event.lit, distance);
+        vfloat weight = point_weight(&scene->fog, flies, &stretch, event.lit, distance) *
+                        choose(stretch.has_fan, FLIGHT_BALANCE, 1.0f);
         kept.is_collision =
             offer_point(scene, flies, &path, &stretch, distance, weight, u_light, &kept) & stretch.is_grid;
     }
@@ -151,8 +162,9 @@ KERNEL_SHARED vmask sample_fog_light(const Kernel *kernel, vmask mask, vuint slo
                                     noise_stream(sampler, DIMENSION_FOG_VEIL));
     }
     vec3 value = scale(mul(kept.sample.radiance, xyz(stretch.albedo)), weight);
+    vfloat chance = shadow_ray_chance(kernel, mask, &path, value);
     vec3 point = add_scaled(stretch.ray.origin, path.direction, kept.distance);
-    mask &= largest(mul(value, path.throughput)) > 0.0f;
-    cast_shadow_ray(mask, &path, point, point, &kept.sample, value);
+    mask &= kept.u < chance;
+    cast_shadow_ray(mask, &path, point, point, no_lanes(), &kept.sample, scale(value, 1.0f / chance));
     return mask;
 }

@@ -15,7 +15,7 @@ KERNEL vec3 lattice_point(const FogVolume *volume, vec3 point) {
 typedef struct Brick {
     vec3 corner;
     vfloat least, range, reach;
-    vuint first_point;
+    vuint first_word;
 } Brick;
 
 KERNEL vfloat brick_coordinate(vfloat x, uint32_t count) { return vclamp(vfloor(x), 0.0f, (float)(count - 1)); }
@@ -30,9 +30,13 @@ KERNEL Brick brick_at(const FogVolume *volume, vmask mask, vec3 point) {
     return brick;
 }
 
-KERNEL vfloat along_row(vaddress first, int offset, vfloat x) {
-    vquad row = load_pair(first, (size_t)offset * sizeof(float));
-    return mix(row.x, row.y, x);
+KERNEL vfloat along_y(vfloat word, vfloat y) {
+    return mix(from_index(bits_of(word) & (uint32_t)FOG_STEPS), from_index(bits_of(word) >> 16), y);
+}
+
+KERNEL vfloat in_layer(vaddress first, size_t layer, vec3 t) {
+    vquad row = load_pair(first, layer * FOG_BRICK_LAYER * sizeof(uint32_t));
+    return mix(along_y(row.x, t.y), along_y(row.y, t.y), t.x);
 }
 
 /* The extinction above the brick's least. */
@@ -40,10 +44,8 @@ KERNEL vfloat excess_extinction(const FogVolume *volume, vmask mask, const Brick
     vec3 at = scale(min3(max3(sub(point, brick->corner), grey(0.0f)), grey(BELOW_ONE)), (float)FOG_BRICK_SIDE);
     vec3 cell = make3(vfloor(at.x), vfloor(at.y), vfloor(at.z)), t = sub(at, cell);
     vuint index = to_index(dot(cell, make3(1.0f, (float)FOG_BRICK_ROW, (float)FOG_BRICK_LAYER)));
-    vaddress first = locate(mask, volume->points, brick->first_point + index);
-    vaddress second = locate(mask, volume->points + FOG_BRICK_LAYER, brick->first_point + index);
-    return mix(mix(along_row(first, 0, t.x), along_row(first, FOG_BRICK_ROW, t.x), t.y),
-               mix(along_row(second, 0, t.x), along_row(second, FOG_BRICK_ROW, t.x), t.y), t.z);
+    vaddress first = locate(mask, volume->words, brick->first_word + index);
+    return mix(in_layer(first, 0, t), in_layer(first, 1, t), t.z) * (brick->range * (1.0f / FOG_STEPS));
 }
 
 /* At a point of the unit cube. */
@@ -73,31 +75,33 @@ KERNEL_SHARED Flight track_grid(const FogVolume *volume, vmask mask, const FogSp
     vec3 pace = divide(grey(1.0f), max3(abs3(direction), grey(1e-20f)));
     vec3 ahead = make3(with_sign(pace.x, direction.x), with_sign(pace.y, direction.y), with_sign(pace.z, direction.z));
     vfloat most_rate = MOST_COLLISIONS_IN_BRICK / smallest(pace), end = span->far - span->near;
-    vfloat t = splat(0.0f), depth = t, to_collision = exponential(next_noise(&stream));
-    vmask stopped = no_lanes();
-    while (any_lane(mask)) {
-        Brick brick = brick_at(volume, mask, add_scaled(origin, direction, t));
+    vfloat t = splat(0.0f), to_collision = exponential(next_noise(&stream));
+    Flight flight = {splat(ENDLESS), splat(0.0f)};
+    /* The steps do not wait for what the densities decide, so that a processor can work on both at once. */
+    for (vmask moves = mask; any_lane(mask); mask &= moves) {
+        Brick brick = brick_at(volume, moves, add_scaled(origin, direction, t));
         vec3 to_centre = mul(sub(add(brick.corner, grey(0.5f)), origin), ahead);
         vfloat exit = vmin(smallest(add_scaled(to_centre, pace, brick.reach + (0.5f + volume->overlap))), end);
-        vfloat rate = vmin(brick.range, most_rate), per_rate = 1.0f / vmax(rate, 1e-30f);
-        mask &= exit > t;
-        vmask collides = mask & (to_collision < rate * (exit - t));
-        vfloat step = choose(collides, to_collision * per_rate, exit - t), added = brick.least * step;
-        vmask fades = mask & (depth + added > limit);
-        if (any_lane(fades)) step = choose(fades, (limit - depth) / brick.least, step);
-        t = choose(mask, choose(collides | fades, t + step, exit), t);
-        to_collision = vmax(to_collision - rate * step, 0.0f);
-        collides = except(collides, fades);
-        vfloat u = next_noise(&stream);
+        vfloat rate = vmin(brick.range, most_rate), per_rate = 1.0f / vmax(rate, 1e-30f), start = t;
+        moves &= exit > t;
+        vmask collides = moves & (to_collision < rate * (exit - t));
+        vfloat step = choose(collides, to_collision * per_rate, exit - t);
+        t = choose(collides, t + step, exit);
+        to_collision = choose(collides, exponential(next_noise(&stream)), to_collision - rate * step);
+
+        mask &= moves;
+        vfloat depth = flight.depth + brick.least * step, stop = t;
+        vmask fades = mask & (depth > limit);
+        if (any_lane(fades)) stop = choose(fades, start + (limit - flight.depth) / brick.least, t);
+        collides &= mask;
         if (any_lane(collides)) {
             vfloat excess = excess_extinction(volume, collides, &brick, add_scaled(origin, direction, t));
-            added += choose(collides, exponential(excess * per_rate), 0.0f);
-            to_collision = choose(collides, exponential(u), to_collision);
+            depth += choose(collides, exponential(excess * per_rate), 0.0f);
         }
-        depth += choose(mask, added, 0.0f);
-        stopped |= mask & (depth > limit);
-        mask = except(mask, stopped) & (t < end);
+        flight.depth = choose(mask, depth, flight.depth);
+        flight.distance = choose(mask & (depth > limit), span->near + stop, flight.distance);
+        mask &= depth <= limit;
+        moves &= t < end;
     }
-    Flight flight = {choose(stopped, span->near + t, ENDLESS), depth};
     return flight;
 }

@@ -25,6 +25,11 @@ KERNEL FogSpan span_in_cube(vquad x, vquad y, vquad z, const Segment *ray) {
     return span;
 }
 
+KERNEL FogSpan span_in_volume(vaddress volume, const Segment *ray) {
+    return span_in_cube(quad_field(volume, FogVolume, to_cube[0]), quad_field(volume, FogVolume, to_cube[1]),
+                        quad_field(volume, FogVolume, to_cube[2]), ray);
+}
+
 KERNEL vfloat distance_squared_to(const Segment *ray, vec3 point) {
     vec3 offset = sub(point, ray->origin);
     vec3 aside = add_scaled(offset, ray->direction, -vclamp(dot(offset, ray->direction), 0.0f, ray->length));
@@ -71,7 +76,7 @@ KERNEL vfloat depth_of(vfloat opacity) {
 /* Through all volumes but `skipped`. The stream is used only for grids, in which a faint ray plays roulette. */
 KERNEL_CALL vfloat fog_transmittance(const KernelFog *fog, vmask mask, const Segment *ray, vuint skipped,
                                      vuint stream) {
-    const float faint_depth = 2.5f;
+    const float faint_depth = 2.0f;
     vfloat depth = splat(0.0f);
     FogWalk walk;
     for (walk.node = 0; next_volume(fog, mask, ray, &walk);) {

@@ -117,8 +117,8 @@ KERNEL vmask survive_roulette(Path *path, vmask mask, vfloat u, vfloat chance) {
 KERNEL vfloat path_importance(const Path *path) { return largest(path->throughput) * path->eta_scale; }
 
 /* Asks for the ray from `origin` to a light sample taken for the point `lit`. */
-KERNEL_CALL void cast_shadow_ray(vmask mask, const Path *path, vec3 lit, vec3 origin, const LightSample *light,
-                                 vec3 value) {
+KERNEL_CALL void cast_shadow_ray(vmask mask, const Path *path, vec3 lit, vec3 origin, vmask is_in_solid,
+                                 const LightSample *light, vec3 value) {
     vec3 span = add(add_scaled(sub(lit, origin), light->direction, light->distance), light->clearance);
     vmask is_endless = light->distance >= ENDLESS;
     PathRecord scrap;
@@ -127,7 +127,8 @@ KERNEL_CALL void cast_shadow_ray(vmask mask, const Path *path, vec3 lit, vec3 or
                with_w(origin, choose(is_endless, ENDLESS, length(span) * (1 - 1e-5f))));
     store_quad(target, offsetof(PathRecord, shadow.direction),
                with_w(choose3(is_endless, light->direction, normalize(span)), path->time));
-    store_quad(target, offsetof(PathRecord, shadow.light), with_w(mul(path->throughput, value), 0.0f));
+    store_quad(target, offsetof(PathRecord, shadow.light),
+               with_w(mul(path->throughput, value), choose(is_in_solid, 0.0f, 1.0f)));
     store_quad(target, offsetof(PathRecord, shadow.identity),
                path->quads[offsetof(PathState, identity) / sizeof(Quad)]);
 }

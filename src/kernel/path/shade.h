@@ -58,7 +58,10 @@ KERNEL_CALL vmask sample_direct_light(const Kernel *kernel, vmask mask, const Pa
         value = mul(value, choose3(stays_inside, medium_transmittance(path, light.distance), grey(1.0f)));
     }
     mask &= largest(mul(value, path->throughput)) > 0.0f;
-    cast_shadow_ray(mask, path, receiver.position, ray_origin(hit, light.direction, from_behind), &light, value);
+    vmask is_in_solid =
+        lanes_if(has_interiors(scene)) & (choose_uint(from_behind, hit->solids_beyond[0], path->solids[0]) != NONE);
+    cast_shadow_ray(mask, path, receiver.position, ray_origin(hit, light.direction, from_behind), is_in_solid, &light,
+                    value);
     return mask;
 }
 

@@ -1,5 +1,7 @@
 #include "scene/flat/fog_bricks.h"
 
+enum { LAYER_POINTS = FOG_BRICK_ROW * FOG_BRICK_ROW, BRICK_POINTS = LAYER_POINTS * FOG_BRICK_ROW };
+
 typedef struct Lattice {
     const DensityGrid *grid;
     double extinction;
@@ -41,7 +43,7 @@ static bool is_in_empty_space(const DensityGrid *grid, const Sources *sources) {
     return true;
 }
 
-static void read_points(const Lattice *lattice, const Sources *from, float points[FOG_BRICK_POINTS]) {
+static void read_points(const Lattice *lattice, const Sources *from, float points[BRICK_POINTS]) {
     const DensityGrid *grid = lattice->grid;
     for (int z = 0; z < FOG_BRICK_ROW; z++)
         for (int y = 0; y < FOG_BRICK_ROW; y++) {
@@ -57,23 +59,29 @@ static FogBrick bound_brick(const Lattice *lattice, size_t index) {
     Sources sources;
     find_sources(lattice, index, &sources);
     if (is_in_empty_space(lattice->grid, &sources)) return (FogBrick){.reach = INFINITY};
-    float points[FOG_BRICK_POINTS];
+    float points[BRICK_POINTS];
     read_points(lattice, &sources, points);
     double least = points[0], most = least;
-    for (int i = 1; i < FOG_BRICK_POINTS; i++) {
+    for (int i = 1; i < BRICK_POINTS; i++) {
         least = lesser(least, points[i]);
         most = greater(most, points[i]);
     }
     return (FogBrick){.least = (float)least, .range = (float)(most - least), .reach = most > 0 ? -1 : INFINITY};
 }
 
-static void fill_brick(const Lattice *lattice, size_t index, float *all_points) {
+static void fill_brick(const Lattice *lattice, size_t index, uint32_t *words) {
     const FogBrick *brick = &lattice->bricks[index];
-    float *points = all_points + brick->first_point;
     Sources sources;
+    float points[BRICK_POINTS];
+    uint32_t steps[BRICK_POINTS];
     find_sources(lattice, index, &sources);
     read_points(lattice, &sources, points);
-    for (int i = 0; i < FOG_BRICK_POINTS; i++) points[i] -= brick->least;
+    double per_range = (double)FOG_STEPS / brick->range;
+    for (int i = 0; i < BRICK_POINTS; i++)
+        steps[i] = (uint32_t)lesser(((double)points[i] - brick->least) * per_range + 0.5, FOG_STEPS);
+    words += brick->first_word;
+    for (const uint32_t *layer = steps; layer < steps + BRICK_POINTS; layer += LAYER_POINTS)
+        for (int i = 0; i < FOG_BRICK_LAYER; i++) *words++ = layer[i] | layer[i + FOG_BRICK_ROW] << 16;
 }
 
 /* Half of a chessboard distance transform: each brick learns from the 13 neighbours that the sweep has passed. */
@@ -111,18 +119,18 @@ photic_status flatten_grid(Flattener *flattener, const DensityGrid *grid, double
     lattice.bricks = flat_array(flattener, volume->bricks, lattice.count);
     if (!lattice.bricks) return PHOTIC_OUT_OF_MEMORY;
 
-    size_t point_count = 0;
+    size_t word_count = 0;
     for (size_t i = 0; i < lattice.count; i++) {
         lattice.bricks[i] = bound_brick(&lattice, i);
-        lattice.bricks[i].first_point = (uint32_t)point_count;
-        if (lattice.bricks[i].range > 0) point_count += FOG_BRICK_POINTS;
-        if (point_count > UINT32_MAX)
-            return fail(flattener->error, PHOTIC_INVALID, "a density grid needs more than 2^32 points to interpolate");
+        lattice.bricks[i].first_word = (uint32_t)word_count;
+        if (lattice.bricks[i].range > 0) word_count += FOG_BRICK_WORDS;
+        if (word_count > UINT32_MAX)
+            return fail(flattener->error, PHOTIC_INVALID, "a density grid needs more than 16 GiB");
     }
-    float *points = flat_array(flattener, volume->points, point_count ? point_count : FOG_BRICK_POINTS);
-    if (!points) return PHOTIC_OUT_OF_MEMORY;
+    uint32_t *words = flat_array(flattener, volume->words, word_count ? word_count : FOG_BRICK_WORDS);
+    if (!words) return PHOTIC_OUT_OF_MEMORY;
     for (size_t i = 0; i < lattice.count; i++)
-        if (lattice.bricks[i].range > 0) fill_brick(&lattice, i, points);
+        if (lattice.bricks[i].range > 0) fill_brick(&lattice, i, words);
     measure_empty_space(&lattice);
     return PHOTIC_OK;
 }
