@@ -91,6 +91,7 @@ typedef struct photic_object_id { uint32_t index, stamp; } photic_object_id;
 /* ---- Choices, in the order of their names in photic_options.h ---- */
 
 typedef enum { PHOTIC_DEVICE_AUTO, PHOTIC_DEVICE_CPU, PHOTIC_DEVICE_CUDA } photic_device;
+typedef enum { PHOTIC_TRACER_AUTO, PHOTIC_TRACER_EMBREE, PHOTIC_TRACER_STREAM } photic_tracer;
 typedef enum { PHOTIC_SAMPLER_SOBOL, PHOTIC_SAMPLER_ZSOBOL, PHOTIC_SAMPLER_RANDOM } photic_sampler;
 typedef enum { PHOTIC_FILTER_GAUSSIAN, PHOTIC_FILTER_BOX, PHOTIC_FILTER_TENT } photic_filter;
 typedef enum { PHOTIC_OPACITY_SAMPLE, PHOTIC_OPACITY_BLEND } photic_partial_opacity;

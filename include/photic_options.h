@@ -30,6 +30,7 @@
     X(CHOICE, device, photic_device, "auto|cpu|cuda", "Where to render; auto takes a GPU where one works") \
     X(INTEGER, threads, 0, 0, 4096, "CPU threads; 0 is one for each core") \
     X(INTEGER, lanes, 0, 0, 16, "Vector width of the CPU kernels: 1, 4, 8 or 16; 0 is the widest that runs") \
+    X(CHOICE, tracer, photic_tracer, "auto|embree|stream", "What traces rays on the CPU: embree starts sooner, and stream is faster where it runs") \
     X(FLAG, spatial_splits, false, "Build the BVH with spatial splits: a slower start, and faster rays among long thin triangles") \
     X(NUMBER, texture_budget, 0, 0, 1e9, "MiB for material textures; the largest are halved until all fit. 0 is no limit")
 

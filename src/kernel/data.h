@@ -137,6 +137,12 @@ enum {
     PATH_TRAIL = 7 * PATH_TRAIL_STEP
 };
 
+/* A hit that may yet fall through a hole. */
+typedef struct Candidate {
+    uint32_t instance, triangle;
+    float u, v;
+} Candidate;
+
 enum { SHADOW_LAYERS = 4 };
 
 /* The first few partly opaque layers dim a shadow ray; later ones stop it or not by chance. */

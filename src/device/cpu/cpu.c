@@ -9,12 +9,14 @@ typedef struct CpuDevice {
     Device base;
     Width width;
     bool spatial_splits;
+    photic_tracer tracer;
     RTCDevice embree;
 } CpuDevice;
 
 typedef struct CpuScene {
     DeviceScene base;
-    RTCScene embree;
+    RTCScene embree; /* or else */
+    StreamScene streamed;
 } CpuScene;
 
 typedef struct CpuFilm {
@@ -33,7 +35,17 @@ static void destroy(Device *device) {
 static void destroy_scene(DeviceScene *scene) {
     CpuScene *own = (CpuScene *)scene;
     if (own->embree) rtcReleaseScene(own->embree);
+    memory_free((void *)own->streamed.bvh.quads);
     memory_free(own);
+}
+
+static photic_status build_scene(const CpuDevice *cpu, const FlatScene *flat, CpuScene *scene, photic_error *error) {
+    bool is_auto = cpu->tracer == PHOTIC_TRACER_AUTO;
+    if (is_auto ? cpu->width.lanes >= LEAST_STREAM_LANES && suits_stream(flat) : cpu->tracer == PHOTIC_TRACER_STREAM) {
+        photic_status status = stream_scene_build(cpu->embree, flat, cpu->spatial_splits, &scene->streamed, error);
+        if (!is_auto || status != PHOTIC_UNAVAILABLE) return status;
+    }
+    return embree_build(cpu->embree, flat, cpu->spatial_splits, &scene->embree, error);
 }
 
 static photic_status create_scene(Device *device, const FlatScene *flat, DeviceScene *previous, DeviceScene **scene,
@@ -44,7 +56,7 @@ static photic_status create_scene(Device *device, const FlatScene *flat, DeviceS
     if (!own) return out_of_memory(error);
     own->base = (DeviceScene){device, flat};
     FloatMode mode = enter_kernel_float_mode();
-    photic_status status = embree_build(cpu->embree, flat, cpu->spatial_splits, &own->embree, error);
+    photic_status status = build_scene(cpu, flat, own, error);
     restore_float_mode(mode);
     if (status == PHOTIC_OK)
         *scene = &own->base;
@@ -57,6 +69,7 @@ static void destroy_film(DeviceFilm *film) {
     CpuFilm *own = (CpuFilm *)film;
     for (int i = 0; own->workers && i < own->worker_count; i++) {
         const KernelBatch *batch = &own->workers[i].kernel.batch;
+        memory_free(own->workers[i].stream_memory);
         memory_free(batch->paths);
         memory_free(batch->forks);
         memory_free(batch->outputs);
@@ -69,6 +82,7 @@ static void destroy_film(DeviceFilm *film) {
 static photic_status create_film(DeviceScene *scene, const KernelView *view, KernelFilm film,
                                  const KernelLearning *learning, DeviceFilm **device_film, photic_error *error) {
     const CpuDevice *cpu = (CpuDevice *)scene->device;
+    const CpuScene *traced = (CpuScene *)scene;
     Memory *memory = cpu->base.host.memory;
     CpuFilm *own = allocate(memory, CpuFilm, 1);
     if (!own) return out_of_memory(error);
@@ -81,8 +95,10 @@ static photic_status create_film(DeviceScene *scene, const KernelView *view, Ker
                              .outputs = allocate(memory, Quad, BATCH_PATHS * view->plane_count),
                              .trails = allocate(memory, Quad, BATCH_PATHS * TRAIL_LENGTH * view->learns)};
         own->workers[i].kernel = (Kernel){scene->flat->kernel, *view, film, batch, *learning, {0}};
-        own->workers[i].embree = ((CpuScene *)scene)->embree;
-        is_complete = batch.paths && batch.forks && batch.outputs && batch.trails;
+        own->workers[i].embree = traced->embree;
+        own->workers[i].streamed = traced->streamed;
+        own->workers[i].stream_memory = allocate(memory, StreamMemory, !traced->embree);
+        is_complete = own->workers[i].stream_memory && batch.paths && batch.forks && batch.outputs && batch.trails;
     }
     if (!is_complete) {
         destroy_film(&own->base);
@@ -173,7 +189,11 @@ photic_status cpu_device_create(Host host, const photic_engine_options *options,
     if (!cpu) return out_of_memory(error);
     cpu->base = (Device){.calls = &CALLS, .host = host, .kind = PHOTIC_DEVICE_CPU};
     cpu->spatial_splits = options->spatial_splits;
+    cpu->tracer = options->tracer;
     photic_status status = choose_width((int)options->lanes, &cpu->width, error);
+    if (status == PHOTIC_OK && cpu->tracer == PHOTIC_TRACER_STREAM && cpu->width.lanes < LEAST_STREAM_LANES)
+        status = fail(error, PHOTIC_UNAVAILABLE, "the stream tracer needs %d lanes, and these kernels have %d",
+                      LEAST_STREAM_LANES, cpu->width.lanes);
     if (status == PHOTIC_OK) status = embree_open(&host, &cpu->embree, error);
     if (status != PHOTIC_OK) {
         destroy(&cpu->base);

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#include "device/cpu/embree_filters.h"
+#include "device/bvh/meeting.h"
+#include "device/cpu/filters.h"
 #include "device/cpu/with_width.h"
 #include "kernel/path/stages.h"
 
@@ -46,11 +47,6 @@ KERNEL void load_packet(const Kernel *kernel, vaddress record, size_t offset, Pa
     packet->triangle = splat_uint(0u);
 }
 
-/* Embree does not check rays, and one that is not finite could walk the whole tree. */
-KERNEL vmask is_traceable(const Packet *packet) {
-    return (packet->far >= 0.0f) & (average(add(abs3(packet->origin), abs3(packet->direction))) < 1e17f);
-}
-
 KERNEL void open_context(QueryContext *context, const Kernel *kernel, const uint32_t *slots) {
     rtcInitRayQueryContext(&context->embree);
     context->kernel = kernel;
@@ -62,7 +58,7 @@ KERNEL void trace_rays(const Kernel *kernel, RTCScene scene, vmask mask, vuint s
     Packet packet;
     load_packet(kernel, record, offsetof(PathRecord, state), &packet);
     mask = except(mask, packet.far < 0.0f);
-    vmask valid = mask & is_traceable(&packet);
+    vmask valid = mask & is_traceable(packet.origin, packet.direction, packet.far);
     QueryContext context;
     open_context(&context, kernel, (const uint32_t *)&slot);
     struct RTCIntersectArguments arguments;
@@ -83,7 +79,7 @@ KERNEL void trace_rays(const Kernel *kernel, RTCScene scene, vmask mask, vuint s
 KERNEL vfloat trace_shadow_rays(const Kernel *kernel, RTCScene scene, vmask mask, vuint slot) {
     Packet packet;
     load_packet(kernel, locate(mask, kernel->batch.paths, slot), offsetof(PathRecord, shadow), &packet);
-    vmask valid = mask & is_traceable(&packet);
+    vmask valid = mask & is_traceable(packet.origin, packet.direction, packet.far);
     QueryContext context;
     open_context(&context, kernel, (const uint32_t *)&slot);
     for (int lane = 0; lane < LANES; lane++) start_shadow_layers(&context.layers[lane]);

@@ -1,7 +1,7 @@
 #include "device/cpu/embree_scene.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "device/cpu/embree_filters.h"
+#include "device/cpu/filters.h"
 #include "device/placement.h"
 
 photic_status embree_status(RTCDevice device, photic_error *error) {

@@ -3,30 +3,33 @@
 #include "base/parallel.h"
 #include "device/cpu/embree_rays.h"
 
-#define FOR_EACH_VECTOR(first, count) for (uint32_t first = 0; first < (count); first += LANES)
+#if LANES >= LEAST_STREAM_LANES
+#include "device/cpu/stream_rays.h"
 
-KERNEL vmask lanes_below(uint32_t first, uint32_t count) { return (vint)lane_numbers() < (int32_t)(count - first); }
-
-KERNEL vuint slots_at(const Queue *queue, uint32_t first) {
-    vuint slots;
-    memcpy(&slots, queue->slots + first, sizeof slots);
-    return slots;
+static Stream stream_through(Wavefront *wave, const Queue *queue) {
+    Stream stream = {&wave->kernel, wave->streamed.bvh,  wave->streamed.features,
+                     queue,         wave->stream_memory, queue == &wave->shadows};
+    run_stream(&stream);
+    return stream;
 }
 
-KERNEL void enqueue(Queue *queue, vmask mask, vuint slots) {
-#if LANES == 16
-    slots = (vuint)_mm512_maskz_compress_epi32((__mmask16)lane_bits(mask), (__m512i)slots);
-    memcpy(queue->slots + queue->count, &slots, sizeof slots);
-    queue->count += (uint32_t)__builtin_popcount(lane_bits(mask));
-#else
-    uint32_t count = queue->count, bits = lane_bits(mask);
-    for (int lane = 0; lane < LANES; lane++) {
-        queue->slots[count] = LANE(slots, lane);
-        count += bits >> lane & 1;
+static void stream_rays(Wavefront *wave) {
+    Stream stream = stream_through(wave, &wave->rays);
+    store_stream_hits(&stream);
+}
+
+static void stream_shadows(Wavefront *wave) {
+    Stream stream = stream_through(wave, &wave->shadows);
+    FOR_EACH_VECTOR (first, wave->shadows.count) {
+        vfloat transmittance = stream_transmittance(&stream, lanes_below(first, wave->shadows.count), first);
+        if (any_lane(transmittance > 0.0f))
+            deliver_light(&wave->kernel, transmittance > 0.0f, slots_at(&wave->shadows, first), transmittance);
     }
-    queue->count = count;
-#endif
 }
+#else
+static void stream_rays(Wavefront *wave) { (void)wave; }
+static void stream_shadows(Wavefront *wave) { (void)wave; }
+#endif
 
 static void start_paths(Wavefront *wave) {
     uint32_t count = wave->kernel.batch.pixel_count * wave->kernel.batch.samples;
@@ -40,7 +43,8 @@ static void start_paths(Wavefront *wave) {
 
 static void trace(Wavefront *wave, bool from_camera) {
     double start = seconds_now();
-    FOR_EACH_VECTOR (first, wave->rays.count)
+    if (!wave->embree) stream_rays(wave);
+    FOR_EACH_VECTOR (first, wave->embree ? wave->rays.count : 0)
         trace_rays(&wave->kernel, wave->embree, lanes_below(first, wave->rays.count), slots_at(&wave->rays, first),
                    from_camera);
     wave->tally.ray_seconds += seconds_now() - start;
@@ -71,7 +75,8 @@ static void advance(Wavefront *wave) {
 
 static void trace_shadows(Wavefront *wave) {
     double start = seconds_now();
-    FOR_EACH_VECTOR (first, wave->shadows.count) {
+    if (!wave->embree) stream_shadows(wave);
+    FOR_EACH_VECTOR (first, wave->embree ? wave->shadows.count : 0) {
         vuint slots = slots_at(&wave->shadows, first);
         vfloat transmittance =
             trace_shadow_rays(&wave->kernel, wave->embree, lanes_below(first, wave->shadows.count), slots);

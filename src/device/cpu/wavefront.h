@@ -2,20 +2,15 @@
 #pragma once
 #include <embree4/rtcore.h>
 
+#include "device/cpu/stream_memory.h"
+#include "device/cpu/stream_scene.h"
 #include "device/device.h"
-
-/* Few enough that a core's paths stay in its cache, and enough that sorted vectors are full. */
-enum { BATCH_PATHS = 2048, QUEUE_LENGTH = BATCH_PATHS + 16 };
-
-/* Slots of paths, with room for a whole vector past the last. */
-typedef struct Queue {
-    uint32_t count;
-    uint32_t slots[QUEUE_LENGTH];
-} Queue;
 
 typedef struct Wavefront {
     Kernel kernel;
-    RTCScene embree;
+    RTCScene embree; /* NULL where rays are streamed */
+    StreamScene streamed;
+    StreamMemory *stream_memory;
     Tally tally;
     Queue rays, sorted, shadows, collided;
     uint32_t keys[QUEUE_LENGTH];

@@ -40,8 +40,8 @@ KERNEL vfloat to_float(vint x) { return __builtin_convertvector(x, vfloat); }
 KERNEL vint to_int(vfloat x) { return __builtin_convertvector(x, vint); }
 
 KERNEL vuint lane_numbers(void) {
-    vuint numbers;
-    for (uint32_t lane = 0; lane < LANES; lane++) numbers[lane] = lane;
+    vuint numbers = {0};
+    UNROLLED for (uint32_t lane = 0; lane < LANES; lane++) numbers[lane] = lane;
     return numbers;
 }
 

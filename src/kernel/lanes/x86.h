@@ -9,9 +9,8 @@
 typedef __m512i IntegerRegister;
 
 KERNEL uint32_t lane_bits(vmask mask) { return _mm512_movepi32_mask((__m512i)mask); }
-KERNEL vfloat choose_float(vmask mask, vfloat a, vfloat b) {
-    return (vfloat)_mm512_ternarylogic_epi32((__m512i)mask, (__m512i)a, (__m512i)b, 0xca);
-}
+/* Written so, the compiler keeps a comparison in a mask register. */
+KERNEL vfloat choose_float(vmask mask, vfloat a, vfloat b) { return (vfloat)((mask & (vmask)a) | (~mask & (vmask)b)); }
 KERNEL __m256i half_of(vint x, int half) {
     return half ? _mm512_extracti64x4_epi64((__m512i)x, 1) : _mm512_castsi512_si256((__m512i)x);
 }

@@ -4,11 +4,6 @@
 #include "kernel/material.h"
 #include "kernel/sampler.h"
 
-typedef struct Candidate {
-    uint32_t instance, triangle;
-    float u, v;
-} Candidate;
-
 KERNEL_SHARED float candidate_opacity(const KernelScene *scene, Candidate candidate) {
     Surface surface;
     Material material;

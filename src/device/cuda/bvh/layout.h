@@ -15,7 +15,7 @@ typedef struct QUAD_ALIGNED WideNode {
     uint8_t planes[3][2][WIDTH]; /* axis, low or high, slot: in steps from the origin */
 } WideNode;
 
-enum { LEAF_IS_INSTANCE = 4 };
+enum { LEAF_IS_INSTANCE = 4, LEAF_HAS_HOLES = 8 };
 
 /* A triangle, or an instance with its box in `a` and `b`. */
 typedef struct QUAD_ALIGNED Leaf {
@@ -24,7 +24,7 @@ typedef struct QUAD_ALIGNED Leaf {
     float b[3];
     uint32_t instance; /* NONE in a mesh's own tree */
     float c[3];
-    uint32_t flags; /* INSTANCE_MASK and LEAF_IS_INSTANCE */
+    uint32_t flags; /* INSTANCE_MASK, and those above; a mesh's own tree knows of no holes */
 } Leaf;
 
 enum { NODE_QUADS = sizeof(WideNode) / sizeof(Quad), LEAF_QUADS = sizeof(Leaf) / sizeof(Quad) };

@@ -60,6 +60,7 @@ static void place_some(void *context, size_t task, int worker) {
         Leaf *leaf = &placing->leaves[i], before = *leaf;
         const KernelInstance *instance = placing->mesh ? NULL : &placing->scene->instances[leaf->instance];
         leaf->flags = instance ? instance->flags & INSTANCE_MASK : INSTANCE_MASK;
+        if (instance && instance->flags & INSTANCE_HAS_HOLES) leaf->flags |= LEAF_HAS_HOLES;
         if (instance && placing->bvh->leaf_counts[leaf->instance] == NONE)
             place_instance(placing, instance, leaf);
         else

@@ -1,4 +1,4 @@
-/* Embree's callbacks for instances with holes. A ray's id is its lane. */
+/* The one-lane questions that tracers ask about candidate hits on instances with holes. */
 #pragma once
 #include <embree4/rtcore.h>
 
@@ -13,5 +13,9 @@ typedef struct QueryContext {
     ShadowLayers layers[MOST_LANES];
 } QueryContext;
 
+/* `layers` is NULL for a path's own ray. */
+bool candidate_stops(const Kernel *kernel, uint32_t slot, Candidate candidate, ShadowLayers *layers);
+
+/* Embree's callbacks. A ray's id is its lane. */
 void filter_hits(const struct RTCFilterFunctionNArguments *arguments);
 void filter_shadow_hits(const struct RTCFilterFunctionNArguments *arguments);

@@ -1,7 +1,13 @@
-#include "device/cpu/embree_filters.h"
+#include "device/cpu/filters.h"
 
 #define LANES 1
 #include "kernel/path/opacity.h"
+
+bool candidate_stops(const Kernel *kernel, uint32_t slot, Candidate candidate, ShadowLayers *layers) {
+    const PathRecord *path = &kernel->batch.paths[slot];
+    return layers ? stops_shadow_ray(kernel, path->shadow.identity, candidate, layers)
+                  : stops_ray(kernel, path->state.identity, candidate);
+}
 
 /* Embree hands over N rays and hits with each field as an array, and has accessors for them only in C++. */
 #define HIT_FIELD(Type, field) (((const Type *)arguments->hit)[offsetof(struct RTCHit, field) / 4 * arguments->N + i])
@@ -17,12 +23,9 @@ static void filter(const struct RTCFilterFunctionNArguments *arguments, bool is_
     for (unsigned i = 0; i < arguments->N; i++) {
         if (!arguments->valid[i]) continue;
         unsigned lane = ((const unsigned *)arguments->ray)[offsetof(struct RTCRay, id) / 4 * arguments->N + i];
-        const PathRecord *path = &context->kernel->batch.paths[context->slots[lane]];
-        Candidate candidate = candidate_at(arguments, i);
-        bool stops = is_shadow
-                         ? stops_shadow_ray(context->kernel, path->shadow.identity, candidate, &context->layers[lane])
-                         : stops_ray(context->kernel, path->state.identity, candidate);
-        if (!stops) arguments->valid[i] = 0;
+        if (!candidate_stops(context->kernel, context->slots[lane], candidate_at(arguments, i),
+                             is_shadow ? &context->layers[lane] : NULL))
+            arguments->valid[i] = 0;
     }
 }
 
