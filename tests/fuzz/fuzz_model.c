@@ -8,6 +8,18 @@
 #include "io/assimp/import.h"
 #endif
 
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+
+/* Most changes of bytes only break the JSON or XML. A change of one digit reaches the checks behind it. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
+    for (size_t at = size ? seed / 20 % size : 0; seed % 2 && at < size; at++) {
+        if (data[at] < '0' || data[at] > '9') continue;
+        data[at] = (uint8_t)('0' + seed / 2 % 10);
+        return size;
+    }
+    return LLVMFuzzerMutate(data, size, most);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!size) return 0;
     Memory memory = {0};

@@ -8,8 +8,9 @@ enum { MAX_NESTING = 1024 };
 
 static uint32_t write_indices(const struct aiMesh *mesh, uint32_t *indices) {
     uint32_t count = 0;
-    for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++)
-        if (face->mNumIndices == 3) memcpy(indices + 3 * (size_t)count++, face->mIndices, 3 * sizeof *indices);
+    for (unsigned i = 0; i < mesh->mNumFaces; i++)
+        if (mesh->mFaces[i].mNumIndices == 3)
+            memcpy(indices + 3 * (size_t)count++, mesh->mFaces[i].mIndices, 3 * sizeof *indices);
     return count;
 }
 

@@ -43,8 +43,8 @@ photic_status gltf_move_to(void *state, double time, photic_error *error) {
     gltf->spent_bytes = 0;
     gltf_pose_nodes(&reader);
     reader_for_each(&reader, gltf->shapes.count, deform_again);
-    for (const GltfShape *shape = gltf->shapes.items; shape < gltf->shapes.items + gltf->shapes.count; shape++)
-        if (shape->deforms) scene_mark_moved(scene, shape->id.index);
+    for (size_t i = 0; i < gltf->shapes.count; i++)
+        if (gltf->shapes.items[i].deforms) scene_mark_moved(scene, gltf->shapes.items[i].id.index);
 
     SceneMark fresh = scene_mark(scene);
     gltf_place_nodes(&reader);
