@@ -60,7 +60,7 @@ KERNEL vfloat sample_free_path(const Path *path, vfloat u_distance, vfloat u_cha
 KERNEL void limit_to_free_path(Path *path, vmask mask, Sampler sampler) {
     mask &= in_scattering_medium(path);
     if (!any_lane(mask)) return;
-    vec3 u = noise_3d(sampler, DIMENSION_FREE_PATH);
+    vec3 u = sample_3d(sampler, DIMENSION_FREE_PATH);
     path->distance = choose(mask, sample_free_path(path, u.x, u.y), path->distance);
 }
 

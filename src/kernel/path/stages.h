@@ -77,7 +77,7 @@ KERNEL vuint shading_key(const Kernel *kernel, vmask mask, vuint slot) {
 
 /* One step of a random walk inside a solid. It is no bounce, and takes no light sample: the boundary would block it. */
 KERNEL_CALL vmask scatter_inside(vmask mask, Path *path, Sampler sampler) {
-    vec3 u = noise_3d(sampler, DIMENSION_SCATTER);
+    vec3 u = sample_3d(sampler, DIMENSION_SCATTER);
     vec3 point = add_scaled(path->origin, path->direction, path->distance);
     path->origin = choose3(mask, point, path->origin);
     path->vertex = choose3(mask, point, path->vertex);
@@ -87,7 +87,7 @@ KERNEL_CALL vmask scatter_inside(vmask mask, Path *path, Sampler sampler) {
     path->flags = clear_bits(mask, path->flags, PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP);
     /* A walk that absorbs nothing may never end, so from step 1024 on, half of them go with each doubling. */
     vmask doubled = (path->step >= 1024u) & ((path->step & (path->step - 1u)) == 0u);
-    return survive_roulette(path, mask, u.z, choose(doubled, 0.5f, 4.0f * path_importance(path)));
+    return survive_roulette(path, mask, u.z, choose(doubled, 0.5f, 2.0f * path_importance(path)));
 }
 
 /* Takes paths from the end of one ray to the start of the next. */
