@@ -169,6 +169,7 @@ static void head_on_values_are_those_specified(void **state) {
         float green;
     } CASES[] = {
         {"base_color=0", FRONT, 0.04f},
+        {"specular_weight=0 base_color=1 base_weight=0.5 base_diffuse_roughness=1", FRONT, 0.5f},
         {"base_color=0 specular_weight=0.5", FRONT, 0.02f},
         {"base_color=0 specular_weight=2 specular_color=1,0.5,1", FRONT, 0.04f},
         {"base_color=0 conventions=gltf specular_weight=0.5 specular_color=1,10,1", FRONT, 0.2f},

@@ -366,8 +366,12 @@ KERNEL void add_diffuse(Layering *layers, Bsdf *bsdf) {
     bsdf->diffuse.single = mul(layers->light, color);
     offer_lobe(bsdf, material->mask, LOBE_DIFFUSE, bsdf->diffuse.single, material->mask);
     bsdf->has_rough_diffuse = any_has(material, MATERIAL_ROUGH_DIFFUSE);
-    if (bsdf->has_rough_diffuse)
-        roughen_diffuse(&bsdf->diffuse, layers->light, color, read_base_diffuse_roughness(material), bsdf->outgoing);
+    if (!bsdf->has_rough_diffuse) return;
+    /* The weight scales the lobe once, however often light scatters in it. */
+    vfloat weight = choose(lanes_with(material, MATERIAL_ROUGH_DIFFUSE),
+                           vmax(vmax(read_base_weight(material), largest(color)), 1e-6f), 1.0f);
+    roughen_diffuse(&bsdf->diffuse, scale(layers->light, weight), scale(color, 1.0f / weight),
+                    read_base_diffuse_roughness(material), bsdf->outgoing);
 }
 
 /* `throughput` only steers the choice of lobe. */
