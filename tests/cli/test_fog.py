@@ -152,10 +152,24 @@ def test_fog_casts_its_shadow_on_a_catcher(photic):
     assert alpha_of(photic, scene) == pytest.approx(1 - exp(-0.7), abs=0.005)
 
 
-@pytest.mark.parametrize("lanes", [1, 4])
+@pytest.mark.parametrize("away", [0, 1e7])
+def test_fog_alone_gets_a_floor_wherever_it_is(photic, away):
+    camera = {"projection": "orthographic", "height": 0.01, "position": [away + 2, 5.5, 0], "target": [away + 2, 0, 0]}
+    scene = {
+        "volumes": [box([away - 1, 5, -1], [away + 1, 7, 1], 0.5)],
+        "lights": [light("directional", [-1, 1, 0], 3)],
+        "backdrop": {"type": "transparent", "floor": True},
+        "camera": camera,
+    }
+    assert alpha_of(photic, scene) == pytest.approx(1 - exp(-0.5 * 2**0.5), abs=0.005)
+
+
+@pytest.mark.parametrize("lanes", [1, 4, 8, 16])
 def test_vector_widths_agree(photic, lanes):
     volumes = [box([-1, 0, -1], [0.5, 1, 1], 1, 0.9, 0.5), box([-0.5, 0.5, -1], [1, 2, 0.5], 2, 0.5, -0.3)]
     lamps = [light("rect", [0, 1.5, 0], 8, size=[0.5, 0.5]), light("sphere", [0.2, 0.4, 0], 1)]
     scene = floor(volumes=volumes, lights=lamps, environment=WHITE, camera=looking_down(3, 3))
+    if "no kernels" in photic.run(scene, "image.pfm", "--samples", 1, "--lanes", lanes).stderr:
+        pytest.skip(f"this processor or build has no kernels of {lanes} lanes")
     widest, narrow = photic.render(scene, samples=4), photic.render(scene, "--lanes", lanes, samples=4)
     assert np.isclose(widest, narrow, rtol=1e-3).mean() > 0.99

@@ -82,6 +82,17 @@ KERNEL_CALL void resume_trail_early(const Kernel *kernel, vmask mask, vuint slot
     write_state(&kernel->scene, mask, path.record, &path);
 }
 
+/* To the denoiser's guides, fog is a pale veil: it hides the edges behind it, and smoke keeps its own. */
+KERNEL_CALL void veil_guides(const Kernel *kernel, vmask mask, vuint slot, const Segment *ray) {
+    Path path;
+    load_path(kernel, mask, slot, &path);
+    vuint stream = noise_stream(path_sampler(kernel, &path), DIMENSION_FOG_VEIL);
+    vfloat transmittance = fog_transmittance(&kernel->scene.fog, mask, ray, splat_uint(NONE), stream);
+    gather_light(kernel, mask, &path, grey(0.9f * (1.0f - transmittance) * path.eta_scale));
+    path.throughput = scale(path.throughput, transmittance);
+    write_state(&kernel->scene, mask, path.record, &path);
+}
+
 typedef struct FogOutcome {
     vmask is_lit;   /* goes to sample_fog_light */
     vmask collides; /* goes to scatter_in_fog, and not to advance_path */
@@ -96,7 +107,11 @@ KERNEL FogOutcome track_fog(const Kernel *kernel, vmask mask, vuint slot) {
     mask = except(mask & (ray.length > 0.0f) & sees_fog(flags), has_bits(flags, PATH_PROBING | PATH_IN_SUBSURFACE));
     if (has_interiors(scene)) mask &= uint_field(record, PathState, solids) == NONE;
     FogOutcome outcome = {no_lanes(), no_lanes()};
-    if (!any_lane(mask) || kernel->view.traces_guides) return outcome;
+    if (!any_lane(mask)) return outcome;
+    if (kernel->view.traces_guides) {
+        veil_guides(kernel, mask, slot, &ray);
+        return outcome;
+    }
 
     if (kernel->plan.is_training && any_lane(mask & has_bits(flags, PATH_TRAIL)))
         resume_trail_early(kernel, mask, slot);

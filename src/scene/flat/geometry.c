@@ -1,4 +1,5 @@
 /* Meshes, instances and the automatic floor. */
+#include "scene/extent.h"
 #include "scene/flat/parts.h"
 
 static size_t scene_mesh_count(const Flattener *flattener) {
@@ -40,11 +41,13 @@ static void measure_scene(Flattener *flattener) {
         flat->stats.objects++;
         flat->stats.triangles += mesh->triangle_count;
     }
-    if (box_is_empty(bounds)) bounds = (Box){{0, 0, 0}, {0, 0, 0}};
+    /* Fog says where the ground is only if nothing stands on it. */
+    bool has_subject = flat->stats.objects || has_visible_volume(scene);
+    if (box_is_empty(bounds)) bounds = has_subject ? subject_bounds(scene) : (Box){{0, 0, 0}, {0, 0, 0}};
     Vector centre = box_centre(bounds);
     if (vector_length(centre) > 2 * vector_length(box_size(bounds))) flat->origin = centre;
     flat->bounds = (Box){vector_sub(bounds.min, flat->origin), vector_sub(bounds.max, flat->origin)};
-    flattener->has_floor = scene->backdrop.floor && flat->stats.objects;
+    flattener->has_floor = scene->backdrop.floor && has_subject;
 }
 
 /* Squares that grow outwards. Rays leave a triangle by a margin that grows with it, so those nearby are small. */

@@ -35,6 +35,7 @@ void *flat_allocate(Flattener *flattener, const void *place, size_t count, size_
 /* Appends a texture that shows the whole image as it is, for the caller to adjust until the next call. */
 KernelTexture *flat_add_texture(Flattener *flattener, const Image *image, uint32_t flags, uint32_t *index);
 
+bool has_visible_volume(const Scene *scene);
 Vector light_color(const photic_light_options *light);
 static inline bool light_is_on(const Flattener *flattener, const SceneLight *light) {
     return (flattener->uses_model_lights || !light->from_model) && luminance_of(light_color(&light->options)) > 0;

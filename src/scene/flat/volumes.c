@@ -7,6 +7,12 @@ static bool is_visible(const SceneVolume *volume) {
     return (float)volume->options.extinction > 1e-30f && !is_empty_grid;
 }
 
+bool has_visible_volume(const Scene *scene) {
+    for (size_t i = 0; i < scene->volumes.count; i++)
+        if (is_visible(&scene->volumes.items[i])) return true;
+    return false;
+}
+
 static Transform to_kernel_space(const Flattener *flattener, const SceneVolume *volume) {
     Transform placed = volume->to_world;
     for (int row = 0; row < 3; row++) placed.rows[row][3] -= vector_axis(flattener->flat->origin, row);
