@@ -45,6 +45,7 @@
     X(INTEGER, sequence_offset, 0, 0, 4294967295, "Index of the first sample; disjoint ranges give independent images") \
     X(CHOICE, filter, photic_filter, "gaussian|box|tent", "Pixel filter; box is one pixel wide") \
     X(FLAG, plain, false, "Plain path tracing, as a reference: no caustics, guiding or adaptive sampling") \
+    X(INTEGER, light_candidates, 0, 0, 16, "Light samples from which each shadow ray is picked; 0 chooses by the scene") \
     X(INTEGER, wavelengths, 3, 1, 3, "Wavelengths that a path follows from its first dispersive surface: 3 or 1") \
     X(INTEGER, bevel_samples, 4, 1, 32, "Probe rays for each hit on a bevelled material") \
     X(CHOICE, partial_opacity, photic_partial_opacity, "sample|blend", "Whether a camera ray picks one partly opaque layer, or shades them all")

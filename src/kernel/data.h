@@ -66,13 +66,16 @@ typedef struct KernelView {
     KernelSampler sampler;
     uint32_t width, height;
     uint32_t sequence_offset;
-    uint32_t bounces, wavelengths, bevel_samples;
+    uint32_t bounces, light_candidates, wavelengths, bevel_samples;
     uint32_t blends_opacity;
     uint32_t traces_guides; /* the denoiser's albedo and normal, in place of light */
     uint32_t learns;        /* paths leave trails, and later ones are guided */
+    uint32_t keeps_squares; /* the film has one more plane: each channel's mean square, and the mean steps of a path */
     uint32_t plane_count;
     uint32_t fork_count; /* the most paths that one sample can have waiting */
 } KernelView;
+
+#define film_plane_count(view) ((view)->plane_count + (view)->keeps_squares)
 
 /* A path between stages, quad by quad, as X(the quad's name, its fields in the kernels). */
 /* clang-format off */
@@ -106,10 +109,12 @@ typedef struct PathState {
     PATH_MEDIUM_FIELDS(PATH_QUAD)
 } PathState;
 
+#define SHADOW_IN_OPEN_AIR 0x40000000u /* not inside a solid, where there is no fog */
+
 /* Laid out like the start of a PathState. */
 typedef struct ShadowRay {
     Quad origin, direction;
-    Quad light; /* what arrives if nothing is in the way; w is 0 inside a solid, where there is no fog */
+    Quad light; /* what arrives if nothing is in the way; w: its lesson, and SHADOW_IN_OPEN_AIR */
     Quad identity;
 } ShadowRay;
 

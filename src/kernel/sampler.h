@@ -22,6 +22,8 @@ typedef enum Dimension {
     DIMENSION_FOG_LIGHT,
     DIMENSION_FOG_VEIL, /* the transmittance up to the lit point */
     DIMENSION_FOG_SHADOW,
+    DIMENSION_CANDIDATE,
+    DIMENSION_SHADOW_ROULETTE,
     DIMENSION_COUNT
 } Dimension;
 

@@ -12,10 +12,13 @@ KERNEL vquad film_mean(const Kernel *kernel, vmask mask, uint32_t plane, vuint i
     return gather_quad(mask, kernel->film.planes + (size_t)plane * kernel->view.width * kernel->view.height, index);
 }
 
-/* Relative to the pixel, or to `least` if that is more. A backdrop that shows through counts as white. */
-KERNEL vfloat relative_variance(const Kernel *kernel, vmask mask, vuint index, vquad radiance, vfloat least) {
+/* The mean over the channels, each relative to the pixel's with `least` added. A backdrop that shows through counts as
+ * white. */
+KERNEL vfloat relative_variance(const Kernel *kernel, vmask mask, vuint index, vec3 radiance, vec3 squares,
+                                vec3 least) {
+    vec3 level = mul(radiance, radiance);
     vfloat variance =
-        safe_ratio(sample_variance(xyz(radiance), radiance.w), square(luminance(xyz(radiance))) + square(least));
+        average(divide(max3(sub(squares, level), grey(0.0f)), max3(add(level, mul(least, least)), grey(TINY))));
     if (kernel->view.plane_count <= PLANE_TRANSPARENCY) return variance;
     vquad through = film_mean(kernel, mask, PLANE_TRANSPARENCY, index);
     vfloat behind = saturate(luminance(xyz(through)));
@@ -33,7 +36,10 @@ KERNEL void survey_tile(const Kernel *kernel, vmask mask, vuint tile) {
     vuint row = quotient(tile, columns), left = (tile - row * columns) * (uint32_t)TILE_SIDE,
           top = row * (uint32_t)TILE_SIDE;
     /* A pixel that has found little light so far is held against its surroundings, not against itself. */
-    vfloat least = vmax(0.5f * gather_quad(mask, kernel->learning.sensitivities, tile).w, kernel->plan.darkness);
+    vec3 sensitivity = xyz(gather_quad(mask, kernel->learning.sensitivities, tile));
+    vec3 least =
+        max3(only_where(sensitivity.x > 0.0f, divide(grey(0.5f / 3), sensitivity)), grey(kernel->plan.darkness));
+    vfloat steps = splat(0.0f);
     vec3 radiance = grey(0.0f);
     vfloat variances[2] = {splat(0.0f), splat(0.0f)}, samples[2] = {splat(0.0f), splat(0.0f)},
            counts[2] = {splat(0.0f), splat(0.0f)};
@@ -44,13 +50,17 @@ KERNEL void survey_tile(const Kernel *kernel, vmask mask, vuint tile) {
         vfloat count = from_index(gather_uint(inside, kernel->film.counts, index) & 0x7fffffffu);
         uint32_t color = (i + i / TILE_SIDE) % 2;
         radiance = add(radiance, xyz(mean));
-        variances[color] += relative_variance(kernel, inside, index, mean, least) * count / vmax(count - 1.0f, 1.0f);
+        vquad squares = film_mean(kernel, inside, view->plane_count, index);
+        steps += squares.w;
+        variances[color] +=
+            relative_variance(kernel, inside, index, xyz(mean), xyz(squares), least) * count / vmax(count - 1.0f, 1.0f);
         samples[color] = vmax(samples[color], count);
         counts[color] += choose(inside, 1.0f, 0.0f);
     }
     TileSurvey scrap;
     vaddress survey = writable(mask, locate(mask, kernel->learning.surveys, tile), &scrap);
-    store_quad(survey, offsetof(TileSurvey, radiance), with_w(scale(radiance, 1.0f / (counts[0] + counts[1])), 0.0f));
+    store_quad(survey, offsetof(TileSurvey, radiance),
+               with_w(scale(radiance, 1.0f / (counts[0] + counts[1])), steps / (counts[0] + counts[1])));
     store_quad(survey, offsetof(TileSurvey, variance),
                make4(variances[0] / counts[0], safe_ratio(variances[1], counts[1]), samples[0], samples[1]));
 }

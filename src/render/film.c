@@ -45,7 +45,7 @@ photic_status film_create(Commit *commit, const KernelView *view, const KernelLe
                           photic_error *error) {
     Memory *memory = commit->flat.host.memory;
     *film = (Film){.view = *view, .commit = commit, .learning = learning};
-    film->host.planes = allocate(memory, Quad, film_pixel_count(film) * view->plane_count);
+    film->host.planes = allocate(memory, Quad, film_pixel_count(film) * film_plane_count(view));
     film->host.counts = allocate(memory, uint32_t, film_pixel_count(film));
     if (!film->host.planes || !film->host.counts) return out_of_memory(error);
     mark_read(film);

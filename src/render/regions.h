@@ -6,13 +6,21 @@
 /* Lessons as floats. A node's are those of all the regions below it. */
 typedef struct Evidence {
     float bins[GUIDE_BINS];
+    float groups[ADVISED_GROUPS];
     float vertices, yield_squares, stakes, unused;
 } Evidence;
 
+typedef struct Division {
+    float split;    /* as in a RegionNode */
+    uint32_t below; /* the other half follows it. 0 in a leaf */
+    uint32_t region;
+} Division;
+
 typedef struct Regions {
     size_t count;
+    Division *divisions;
     Quad *normals;      /* each region's mean */
-    Evidence *evidence; /* for each node */
+    Evidence *evidence; /* for each division */
 } Regions;
 
 /* Also allocates the arrays of `learning` that concern regions. Returns false when out of memory. */

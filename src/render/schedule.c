@@ -5,9 +5,12 @@ enum {
     MOST_LANDMARKS = 1 << 17,
     PILOT_SAMPLES = 8,       /* for every pixel, before any gets more than another */
     TRUSTED_SAMPLES = 16,    /* before a low noise level is believed */
-    TRAINING_SAMPLES = 256,  /* training ends after this many a pixel, */
+    TRAINING_SAMPLES = 16,   /* training ends after this many a pixel, */
     TRAINING_PATHS = 1 << 24 /* or this many in all */
 };
+
+/* The root of a whole path's cost over that of going on, and a margin since rare bright paths are underrated. */
+#define ROULETTE_CAUTION 1.7
 
 static bool adapts(const Goal *goal) { return !goal->is_plain && (goal->seconds > 0 || goal->noise > 0); }
 
@@ -89,7 +92,7 @@ static photic_status take_stock(Schedule *schedule, Film *film, photic_error *er
     plan->has_regions = schedule->regions.count > 0;
     plan->is_training =
         plan->has_regions && (film->samples < 4 || (film->samples < TRAINING_SAMPLES && paths < TRAINING_PATHS));
-    plan->roulette_gain = (float)(1.2f / sqrt(greater(typical_variance(&schedule->tiles), 1e-3)));
+    plan->roulette_gain = (float)(ROULETTE_CAUTION / sqrt(greater(typical_variance(&schedule->tiles), 1e-3)));
     return PHOTIC_OK;
 }
 
@@ -129,7 +132,7 @@ static photic_status plan_adaptive_round(Schedule *schedule, Film *film, double 
     /* A film that loses its device takes up the pass that it was last read in, which must find its list. */
     if (film->read.pass.samples) TRY(film_read(film, error));
     schedule->lists_all_pixels = false;
-    schedule->round = (Round){.samples = 2 * pass_length(greater(budget / 4, film->samples / 8))};
+    schedule->round = (Round){.samples = 2 * pass_length(greater(budget / 2, film->samples / 4))};
     while (schedule->round.samples > 1 && !schedule->round.pixel_counts[0])
         schedule->round = list_noisy_pixels(&schedule->tiles, schedule->round.samples / 2, budget, goal->samples,
                                             schedule->learning.pixels);

@@ -78,9 +78,8 @@ static void sense_row(void *context, size_t y, int worker) {
             weights += weight;
         }
         Vector mean = vector_scale(sum, 1 / weights);
-        job->sensitivities[y * tiles->columns + x] =
-            (Quad){(float)(1 / (3 * mean.x + least)), (float)(1 / (3 * mean.y + least)),
-                   (float)(1 / (3 * mean.z + least)), (float)luminance_of(mean)};
+        job->sensitivities[y * tiles->columns + x] = (Quad){
+            (float)(1 / (3 * mean.x + least)), (float)(1 / (3 * mean.y + least)), (float)(1 / (3 * mean.z + least)), 0};
     }
 }
 
@@ -121,22 +120,23 @@ Round list_all_pixels(const Tiles *tiles, uint32_t samples, uint32_t *pixels) {
     return list_pixels(tiles, samples, pixels);
 }
 
-/* A pixel's need comes from the other colour's pixels around it. Its own samples have no say, or one that had missed a
- * rare bright path would look smooth, stop early and stay dark. */
+/* A pixel's need is its noise over the root of its cost. It comes from the other colour's pixels around it. Its own
+ * samples have no say, or one that had missed a rare bright path would look smooth, stop early and stay dark. */
 static void measure_needs(const Tiles *tiles) {
+    const float own_weight = 3, least_need = 0.1f;
     double sum = 0;
     for (uint32_t y = 0; y < tiles->rows; y++)
         for (uint32_t x = 0; x < tiles->columns; x++) {
             size_t tile = (size_t)y * tiles->columns + x;
             for (size_t color = 0; color < 2; color++) {
-                float own = 3.0f, variance = own * tiles->surveys[tile].variance[1 - color];
+                float variance = own_weight * tiles->surveys[tile].variance[1 - color];
                 for (int i = 0; i < 9; i++) variance += tiles->surveys[neighbour(tiles, x, y, i)].variance[1 - color];
-                sum += tiles->scratch[2 * tile + color] = sqrtf(variance / (9 + own));
+                sum += tiles->scratch[2 * tile + color] = sqrtf(variance / (1 + tiles->surveys[tile].radiance.w));
             }
         }
     float mean = (float)(sum / (2.0 * (double)tile_count(tiles)));
     for (size_t i = 0; i < 2 * tile_count(tiles); i++)
-        tiles->scratch[i] = mean > 0 ? tiles->scratch[i] / mean + 0.1f : 1;
+        tiles->scratch[i] = mean > 0 ? tiles->scratch[i] / mean + least_need : 1;
 }
 
 /* Brings each colour of each tile as near to `level` times its need as whole passes can. Returns the mean passes. */

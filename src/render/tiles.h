@@ -16,7 +16,7 @@ static inline size_t tile_count(const Tiles *tiles) { return (size_t)tiles->colu
 /* A tenth of the typical radiance of what is not black. 0 if everything is. */
 float measure_darkness(const Tiles *tiles);
 
-/* For each tile, weights that make a radiance relative to what lies around it, and in w the luminance there. */
+/* For each tile, weights that make a radiance relative to what lies around it. */
 void measure_sensitivities(const Host *host, const Tiles *tiles, float darkness, Quad *sensitivities);
 
 /* The relative variance of one sample in a typical tile. */

@@ -4,7 +4,13 @@
 #include "scene/flat/enclosure.h"
 
 #define DEFAULT_NOISE 0.06 /* which the denoiser removes without a trace */
-enum { MOST_DEFAULT_SAMPLES = 512, MOST_SAMPLES_FOR_NOISE = 1 << 20, UNPLANNED_BLOCK = 64, GUIDE_BOUNCES = 8 };
+enum {
+    MOST_DEFAULT_SAMPLES = 512,
+    MOST_SAMPLES_FOR_NOISE = 1 << 20,
+    UNPLANNED_BLOCK = 64,
+    GUIDE_BOUNCES = 8,
+    MANY_LIGHTS = 64
+};
 
 _Static_assert(PROJECTION_EQUIRECTANGULAR == (int)PHOTIC_EQUIRECTANGULAR && FILTER_TENT == (int)PHOTIC_FILTER_TENT &&
                    SAMPLER_RANDOM == (int)PHOTIC_SAMPLER_RANDOM,
@@ -51,6 +57,12 @@ static uint32_t zsobol_block_bits(int64_t samples) {
     return bits;
 }
 
+/* The tree chooses well among a few lights; among many, a second look costs less than a shadow ray saves. */
+static uint32_t light_candidates(const KernelScene *scene, const photic_render_options *options) {
+    if (options->light_candidates) return (uint32_t)options->light_candidates;
+    return !options->plain && scene->light_node_count > 2 * MANY_LIGHTS ? 2 : 1;
+}
+
 photic_status view_create(const Scene *scene, const FlatScene *flat, const photic_render_options *options,
                           KernelView *view, photic_error *error) {
     const KernelScene *kernel = &flat->kernel;
@@ -68,9 +80,11 @@ photic_status view_create(const Scene *scene, const FlatScene *flat, const photi
                          .height = height,
                          .sequence_offset = (uint32_t)options->sequence_offset,
                          .bounces = (uint32_t)options->bounces,
+                         .light_candidates = light_candidates(kernel, options),
                          .wavelengths = (uint32_t)options->wavelengths,
                          .bevel_samples = (uint32_t)options->bevel_samples,
                          .blends_opacity = blends,
+                         .keeps_squares = true,
                          .learns = !options->plain && options->bounces > 1,
                          .plane_count = last_plane + 1,
                          .fork_count = blends + kernel->has_catchers + 2 * splits + bevels};
@@ -81,7 +95,7 @@ photic_status view_create(const Scene *scene, const FlatScene *flat, const photi
 KernelView view_for_guides(const KernelView *view) {
     KernelView guides = *view;
     guides.traces_guides = true;
-    guides.learns = false;
+    guides.learns = guides.keeps_squares = false;
     guides.plane_count = GUIDE_PLANE_COUNT;
     if (guides.bounces > GUIDE_BOUNCES) guides.bounces = GUIDE_BOUNCES;
     return guides;

@@ -1,5 +1,7 @@
 #include "device/cpu/cpu.h"
 
+#include <pthread.h>
+
 #include "base/parallel.h"
 #include "base/text.h"
 #include "device/cpu/embree_scene.h"
@@ -15,7 +17,9 @@ typedef struct CpuDevice {
 
 typedef struct CpuScene {
     DeviceScene base;
-    RTCScene embree; /* or else */
+    RTCScene embree; /* NULL if rays are streamed from the start */
+    uint64_t paths_before_stream;
+    pthread_mutex_t stream_lock; /* films may ask for `streamed` at once */
     StreamScene streamed;
 } CpuScene;
 
@@ -24,6 +28,7 @@ typedef struct CpuFilm {
     const WavefrontCalls *wavefront;
     int worker_count;
     Wavefront *workers;
+    uint64_t paths_left; /* before it changes over to the stream */
 } CpuFilm;
 
 static void destroy(Device *device) {
@@ -40,10 +45,15 @@ static void destroy_scene(DeviceScene *scene) {
 }
 
 static photic_status build_scene(const CpuDevice *cpu, const FlatScene *flat, CpuScene *scene, photic_error *error) {
-    bool is_auto = cpu->tracer == PHOTIC_TRACER_AUTO;
-    if (is_auto ? cpu->width.lanes >= LEAST_STREAM_LANES && suits_stream(flat) : cpu->tracer == PHOTIC_TRACER_STREAM) {
+    bool may_stream = cpu->tracer != PHOTIC_TRACER_EMBREE && cpu->width.lanes >= LEAST_STREAM_LANES;
+    scene->stream_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    scene->paths_before_stream = cpu->tracer == PHOTIC_TRACER_STREAM ? 0
+                                 : may_stream                        ? paths_before_stream(flat)
+                                                                     : UINT64_MAX;
+    if (scene->paths_before_stream == 0) {
         photic_status status = stream_scene_build(cpu->embree, flat, cpu->spatial_splits, &scene->streamed, error);
-        if (!is_auto || status != PHOTIC_UNAVAILABLE) return status;
+        if (cpu->tracer == PHOTIC_TRACER_STREAM || status != PHOTIC_UNAVAILABLE) return status;
+        scene->paths_before_stream = UINT64_MAX;
     }
     return embree_build(cpu->embree, flat, cpu->spatial_splits, &scene->embree, error);
 }
@@ -87,7 +97,11 @@ static photic_status create_film(DeviceScene *scene, const KernelView *view, Ker
     CpuFilm *own = allocate(memory, CpuFilm, 1);
     if (!own) return out_of_memory(error);
     int count = cpu->base.host.threads;
-    *own = (CpuFilm){{scene}, cpu->width.wavefront, count, allocate(memory, Wavefront, count)};
+    *own = (CpuFilm){{scene},
+                     cpu->width.wavefront,
+                     count,
+                     allocate(memory, Wavefront, count),
+                     traced->embree ? traced->paths_before_stream : UINT64_MAX};
     bool is_complete = own->workers;
     for (int i = 0; is_complete && i < count; i++) {
         KernelBatch batch = {.paths = allocate(memory, PathRecord, BATCH_PATHS),
@@ -96,8 +110,8 @@ static photic_status create_film(DeviceScene *scene, const KernelView *view, Ker
                              .trails = allocate(memory, Quad, BATCH_PATHS * TRAIL_LENGTH * view->learns)};
         own->workers[i].kernel = (Kernel){scene->flat->kernel, *view, film, batch, *learning, {0}};
         own->workers[i].embree = traced->embree;
-        own->workers[i].streamed = traced->streamed;
-        own->workers[i].stream_memory = allocate(memory, StreamMemory, !traced->embree);
+        if (!traced->embree) own->workers[i].streamed = traced->streamed;
+        own->workers[i].stream_memory = allocate(memory, StreamMemory, traced->paths_before_stream != UINT64_MAX);
         is_complete = own->workers[i].stream_memory && batch.paths && batch.forks && batch.outputs && batch.trails;
     }
     if (!is_complete) {
@@ -137,13 +151,33 @@ static void sample_batches(void *context, size_t task, int worker) {
     restore_float_mode(mode);
 }
 
+/* Where the tree cannot be built, Embree simply goes on. */
+static void change_to_stream(CpuFilm *film) {
+    CpuScene *scene = (CpuScene *)film->base.scene;
+    const CpuDevice *cpu = (CpuDevice *)scene->base.device;
+    FloatMode mode = enter_kernel_float_mode();
+    pthread_mutex_lock(&scene->stream_lock);
+    if (!scene->streamed.bvh.quads)
+        (void)stream_scene_build(cpu->embree, scene->base.flat, cpu->spatial_splits, &scene->streamed, NULL);
+    for (int i = 0; scene->streamed.bvh.quads && i < film->worker_count; i++) {
+        film->workers[i].embree = NULL;
+        film->workers[i].streamed = scene->streamed;
+    }
+    pthread_mutex_unlock(&scene->stream_lock);
+    restore_float_mode(mode);
+    film->paths_left = UINT64_MAX;
+}
+
 static photic_status sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_error *error) {
     (void)error;
     CpuFilm *own = (CpuFilm *)film;
+    if (!pass->done && !own->paths_left) change_to_stream(own);
     Sampling sampling = {own, pass, BATCH_PATHS / pass->samples, pass->done};
     size_t batches = (pass->pixel_count - pass->done - 1) / sampling.batch_pixels + 1;
     parallel_for(own->worker_count, (size_t)lesser(own->worker_count, (double)batches), sample_batches, &sampling);
     pass->done = (uint32_t)lesser(pass->pixel_count, (double)sampling.next_pixel);
+    uint64_t paths = pass->done == pass->pixel_count ? (uint64_t)pass->pixel_count * pass->samples : 0;
+    own->paths_left -= paths < own->paths_left ? paths : own->paths_left;
     for (int i = 0; i < own->worker_count; i++) {
         Tally *part = &own->workers[i].tally;
         *tally = (Tally){tally->rays + part->rays, tally->invalid_samples + part->invalid_samples,

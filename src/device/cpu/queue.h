@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 /* Few enough that a core's paths stay in its cache, and enough that sorted vectors are full. */
-enum { BATCH_PATHS = 2048, QUEUE_LENGTH = BATCH_PATHS + 16 };
+enum { BATCH_PATHS = 4096, QUEUE_LENGTH = BATCH_PATHS + 16 };
 
 /* With room for a whole vector past the last. */
 typedef struct Queue {

@@ -4,12 +4,12 @@
 
 #include "device/cuda/bvh/scene_bvh.h"
 
-enum { MOST_STREAM_TRIANGLES = 1 << 22 };
+enum { QUICK_TRIANGLES = 1 << 20, MOST_TRIANGLES = 1 << 23, PATHS_PER_TRIANGLE = 16 };
 
-bool suits_stream(const FlatScene *flat) {
-    size_t triangles = 0;
+uint64_t paths_before_stream(const FlatScene *flat) {
+    uint64_t triangles = 0;
     for (size_t i = 0; i < flat->kernel.mesh_count; i++) triangles += flat->kernel.meshes[i].triangle_count;
-    return triangles <= MOST_STREAM_TRIANGLES;
+    return triangles <= QUICK_TRIANGLES ? 0 : triangles <= MOST_TRIANGLES ? PATHS_PER_TRIANGLE * triangles : UINT64_MAX;
 }
 
 static photic_status join_trees(Memory *memory, const SceneBvh *bvh, StreamScene *scene, photic_error *error) {

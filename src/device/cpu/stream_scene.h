@@ -13,8 +13,9 @@ typedef struct StreamScene {
     uint32_t features; /* TRACES_ */
 } StreamScene;
 
-/* Whether the faster rays are worth a build that takes three times as long as Embree's, and twice the memory. */
-bool suits_stream(const FlatScene *flat);
+/* The stream's tree takes three times as long to build as Embree's, and twice the memory. So a large scene starts on
+ * Embree. This is how many paths a film traces before it changes over: 0 for none, and UINT64_MAX if it never does. */
+uint64_t paths_before_stream(const FlatScene *flat);
 
 /* PHOTIC_UNAVAILABLE if the scene is too large or deep for it. */
 photic_status stream_scene_build(RTCDevice embree, const FlatScene *flat, bool spatial_splits, StreamScene *scene,

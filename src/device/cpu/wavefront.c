@@ -51,7 +51,24 @@ static void trace(Wavefront *wave, bool from_camera) {
     wave->tally.rays += wave->rays.count;
 }
 
+/* Hits are scattered over memory, so all their triangles are asked for at once, and later all their vertices. */
+KERNEL void prefetch_hits(const Wavefront *wave, bool with_vertices) {
+    const KernelScene *scene = &wave->kernel.scene;
+    for (uint32_t i = 0; i < wave->rays.count; i++) {
+        uint32_t hit[4];
+        memcpy(hit, &wave->kernel.batch.paths[wave->rays.slots[i]].state.hit, sizeof hit);
+        if (hit[3] == NONE) continue;
+        const KernelMesh *mesh = &scene->meshes[scene->instances[hit[3]].mesh];
+        const Triangle *triangle = &mesh->triangles[hit[2]];
+        if (!with_vertices) __builtin_prefetch(triangle, 0, 2);
+        for (int corner = 0; with_vertices && corner < 3; corner++)
+            __builtin_prefetch(&mesh->vertices[triangle->corners[corner]], 0, 2);
+    }
+}
+
 static void sort_by_key(Wavefront *wave) {
+    prefetch_hits(wave, false);
+    prefetch_hits(wave, true);
     uint32_t count = wave->rays.count, starts[KEY_COUNT + 1] = {0};
     FOR_EACH_VECTOR (first, count) {
         vuint keys = shading_key(&wave->kernel, lanes_below(first, count), slots_at(&wave->rays, first));

@@ -16,7 +16,9 @@ typedef struct CudaFilm {
 } CudaFilm;
 
 static size_t pixel_count(const CudaFilm *film) { return (size_t)film->view.width * film->view.height; }
-static size_t plane_bytes(const CudaFilm *film) { return pixel_count(film) * film->view.plane_count * sizeof(Quad); }
+static size_t plane_bytes(const CudaFilm *film) {
+    return pixel_count(film) * film_plane_count(&film->view) * sizeof(Quad);
+}
 static size_t count_bytes(const CudaFilm *film) { return pixel_count(film) * sizeof(uint32_t); }
 static size_t film_bytes(const CudaFilm *film) { return plane_bytes(film) + count_bytes(film); }
 

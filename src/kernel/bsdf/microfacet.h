@@ -30,6 +30,11 @@ KERNEL Microfacets choose_microfacets(vmask mask, const Microfacets *a, const Mi
     return facets;
 }
 
+/* So nearly a mirror that integrals over its normals need only the middle one. */
+KERNEL vmask is_narrow(const Microfacets *facets) {
+    return facets->is_smooth | (vmax(facets->alpha_x, facets->alpha_y) < 0.02f);
+}
+
 KERNEL vec3 stretched(const Microfacets *facets, vec3 a) {
     return make3(a.x * facets->alpha_x, a.y * facets->alpha_y, a.z);
 }

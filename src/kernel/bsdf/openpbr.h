@@ -42,6 +42,10 @@ KERNEL void begin_bsdf(const KernelTables *tables, vec3 outgoing, vec3 normal, v
 
 KERNEL void finish_bsdf(Bsdf *bsdf) {
     vfloat total = splat(0.0f);
+
+    /* Light samples serve the other lobes, but a near mirror has only its own rays. */
+    if (has_lobe(bsdf, LOBE_SPECULAR))
+        bsdf->shares[LOBE_SPECULAR] *= choose(is_narrow(&bsdf->specular.facets), 2.5f, 1.0f);
     for (int lobe = 0; lobe < LOBE_COUNT; lobe++) total += bsdf->shares[lobe];
     vfloat normalizer = safe_ratio(splat(1.0f), total);
     for (int lobe = 0; lobe < LOBE_COUNT; lobe++) bsdf->shares[lobe] *= normalizer;
@@ -167,12 +171,14 @@ KERNEL_CALL vec3 mean_film_change(const KernelTables *tables, vmask mask, const 
     const Microfacets *facets = &specular->facets;
     vec3 sum = grey(0.0f);
     vfloat total = splat(0.0f), reach = outward_reach(facets);
-    for (int i = 0; i < (any_lane(except(mask, facets->is_smooth)) ? 4 : 1); i++) {
-        vec3 normal = visible_normal_at(facets, (i + 0.5f) / 4 * reach, splat(i * 0.618034f));
+    vmask narrow = is_narrow(facets);
+    for (int i = 0; i < (any_lane(except(mask, narrow)) ? 4 : 1); i++) {
+        vec3 normal = choose3(narrow, make3(0.0f, 0.0f, 1.0f),
+                              visible_normal_at(facets, (i + 0.5f) / 4 * reach, splat(i * 0.618034f)));
         vfloat cosine = saturate(dot(facets->outgoing, normal)),
                plain = fresnel_dielectric(cosine, specular->fresnel_eta);
         vfloat weight = 0.01f + escaping(facets, reflect(facets->outgoing, normal), 1);
-        weight = choose(facets->is_smooth, i == 0 ? 1.0f : 0.0f, weight);
+        weight = choose(narrow, i == 0 ? 1.0f : 0.0f, weight);
         FacetColors colors;
         facet_colors(tables, mask, specular, cosine, &colors);
         sum = add_scaled(
@@ -249,7 +255,8 @@ KERNEL_CALL vec3 solid_compensation(const Material *material, vmask mask, const 
     vfloat plain, change = vabs(vmax(specular->eta, 1.0f / specular->eta) - specular->fresnel_eta) +
                            vabs(specular->loss_gain - 1.0f) + vabs(specular->loss_offset);
     vmask is_anisotropic = mask & (specular->facets.alpha_x != specular->facets.alpha_y);
-    vmask is_altered = except(mask & ((change > 1e-3f) | lanes_with(material, MATERIAL_FILM)), is_anisotropic);
+    vmask is_altered = except(mask & ((change > 1e-3f) | lanes_with(material, MATERIAL_FILM)),
+                              is_anisotropic | is_narrow(&specular->facets));
     if (any_lane(is_altered)) {
         vec3 altered = integrate_solid(tables, is_altered, specular, 55, &plain);
         kept = add(kept, only_where(is_altered, sub(altered, grey(plain))));

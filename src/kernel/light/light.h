@@ -21,6 +21,11 @@ typedef struct LightSample {
     vmask is_singular; /* no scattered ray can find it */
     vmask is_sky;      /* a backdrop may stand in for it */
     vmask is_object;   /* a mesh that is no shadow catcher */
+    vuint group;
+    vfloat chance;       /* with which the group was really picked */
+    vfloat oversampling; /* that over what `density` counts for it. Weights need only agree with each other, so they
+                            ignore it */
+    vuint lesson;        /* rides with its shadow ray; 0 for none */
 } LightSample;
 
 KERNEL void keep_light_sample(LightSample *sample, vmask mask, vec3 direction, vfloat distance, vec3 radiance,

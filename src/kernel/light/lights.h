@@ -35,7 +35,7 @@ typedef struct GroupChoice {
 } GroupChoice;
 
 KERNEL_CALL GroupChoice weigh_groups(const KernelScene *scene, vmask mask, const Receiver *receiver) {
-    const float even_share = 0.3f;
+    const float even_share = 0.15f;
     GroupChoice choice = {splat(0.0f), splat(1.0f)};
     if (present_groups(scene) == 1) return choice;
     vfloat total = splat(0.0f), count = total;
@@ -84,8 +84,12 @@ KERNEL void sample_tree(const KernelScene *scene, vmask mask, const Receiver *re
     sample->density *= choose(mask, probability, 1.0f);
 }
 
-KERNEL_CALL void sample_lights(const KernelScene *scene, vmask mask, const Receiver *receiver, vec3 u,
-                               LightSample *sample) {
+/* `advice` is null, or learned probabilities of the first ADVISED_GROUPS groups, with zeros where there are none. */
+KERNEL_CALL void sample_advised_lights(const KernelScene *scene, vmask mask, const Receiver *receiver,
+                                       const vquad *advice, vec3 u, LightSample *sample) {
+    const float trust = 0.9f;
+    sample->group = sample->lesson = splat_uint(0u);
+    sample->chance = sample->oversampling = splat(1.0f);
     sample->direction = sample->clearance = sample->radiance = grey(0.0f);
     sample->distance = sample->density = splat(0.0f);
     sample->is_singular = sample->is_sky = sample->is_object = no_lanes();
@@ -94,9 +98,15 @@ KERNEL_CALL void sample_lights(const KernelScene *scene, vmask mask, const Recei
     for (uint32_t group = 0; group < group_count(scene); group++) {
         if (!has_group(scene, group)) continue;
         vfloat probability = group_probability(scene, mask, receiver, choice, group);
-        vmask picked = mask & (u.z >= start) & (u.z < start + probability);
-        vec3 rest = make3(u.x, u.y, vmin((u.z - start) / probability, BELOW_ONE));
-        start += probability;
+        vfloat chance = probability;
+        if (advice) {
+            vfloat advised = group == 0 ? advice->x : group == 1 ? advice->y : group == 2 ? advice->z : advice->w;
+            chance = choose((probability > 0.0f) & (advice->x + advice->y + advice->z + advice->w > 0.0f),
+                            mix(probability, advised, trust), probability);
+        }
+        vmask picked = mask & (u.z >= start) & (u.z < start + chance);
+        vec3 rest = make3(u.x, u.y, vmin((u.z - start) / chance, BELOW_ONE));
+        start += chance;
         if (!any_lane(picked)) continue;
         if (group == GROUP_TREE)
             sample_tree(scene, picked, receiver, rest, sample);
@@ -105,5 +115,12 @@ KERNEL_CALL void sample_lights(const KernelScene *scene, vmask mask, const Recei
         else
             sample_distant(&scene->distant_lights[group - GROUP_FIRST_DISTANT], picked, u.x, u.y, sample);
         sample->density *= choose(picked, probability, 1.0f);
+        sample->group = choose_uint(picked, group, sample->group);
+        sample->chance = choose(picked, chance, sample->chance);
+        sample->oversampling = choose(picked, chance / probability, sample->oversampling);
     }
+}
+
+KERNEL void sample_lights(const KernelScene *scene, vmask mask, const Receiver *receiver, vec3 u, LightSample *sample) {
+    sample_advised_lights(scene, mask, receiver, NULL, u, sample);
 }

@@ -186,7 +186,8 @@ KERNEL_CALL vfloat shadow_transmittance(const Kernel *kernel, vmask mask, vuint 
     vaddress record = locate(mask, kernel->batch.paths, slot);
     Segment ray = load_segment(record, offsetof(PathRecord, shadow));
     vuint stream = splat_uint(0u);
-    if (has_interiors(scene)) mask &= quad_field(record, PathRecord, shadow.light).w > 0.0f;
+    if (has_interiors(scene))
+        mask &= has_bits(bits_of(quad_field(record, PathRecord, shadow.light).w), SHADOW_IN_OPEN_AIR);
     if (scene->has_catchers || scene->fog.has_grids) {
         vquad identity = quad_field(record, PathRecord, shadow.identity);
         mask &= sees_fog(bits_of(identity.w));

@@ -134,6 +134,7 @@ KERNEL_SHARED vmask sample_fog_light(const Kernel *kernel, vmask mask, vuint slo
     if (!any_lane(flies | stretch.has_fan)) return no_lanes();
 
     FogLight kept;
+    kept.sample.lesson = splat_uint(0u);
     kept.sample.direction = kept.sample.clearance = kept.sample.radiance = grey(0.0f);
     kept.sample.distance = kept.sample.density = kept.distance = kept.total = splat(0.0f);
     kept.u = u.y;

@@ -3,6 +3,7 @@
  */
 #pragma once
 #include "kernel/bsdf/bsdf.h"
+#include "kernel/light/lights.h"
 #include "kernel/path/path.h"
 #include "kernel/quadtree.h"
 
@@ -23,17 +24,22 @@ KERNEL vec3 pixel_sensitivity(const Kernel *kernel, vmask mask, vuint pixel) {
     return xyz(gather_quad(mask, kernel->learning.sensitivities, tile_of(&kernel->view, pixel)));
 }
 
+KERNEL vmask lies_above(vfloat split, vec3 position, vec3 normal) {
+    vuint axis = bits_of(split);
+    vec3 source = choose3(has_bits(axis, SPLIT_BY_NORMAL), normal, position);
+    return choose(has_bits(axis, 2u), source.z, choose(has_bits(axis, 1u), source.y, source.x)) >= split;
+}
+
 KERNEL_CALL vuint find_region(const RegionNode *nodes, vmask mask, vec3 position, vec3 normal) {
-    vuint node = splat_uint(0u), region = node;
+    vuint place = splat_uint(0u), region = place;
     while (any_lane(mask)) {
-        vquad fields = load_quad(locate(mask, nodes, node), 0);
-        vuint axis = bits_of(fields.y);
-        vec3 source = choose3(axis < 3u, position, normal);
-        vfloat value =
-            choose((axis == 0u) | (axis == 3u), source.x, choose((axis == 1u) | (axis == 4u), source.y, source.z));
-        region = choose_uint(mask, bits_of(fields.w), region);
-        node = bits_of(fields.z) + choose_uint(value < fields.x, 0u, 1u);
-        mask &= bits_of(fields.z) != 0u;
+        vquad node = load_quad(locate(all_lanes(), nodes, place), 0);
+        vmask is_above = lies_above(node.x, position, normal);
+        vmask then_above =
+            (is_above & lies_above(node.z, position, normal)) | except(lies_above(node.y, position, normal), is_above);
+        region = choose_uint(mask, bits_of(node.w) & ~NODE_HAS_PARTS, region);
+        mask &= has_bits(bits_of(node.w), NODE_HAS_PARTS);
+        place = choose_uint(mask, region + choose_uint(is_above, 2u, 0u) + choose_uint(then_above, 1u, 0u), 0u);
     }
     return region;
 }
@@ -41,6 +47,12 @@ KERNEL_CALL vuint find_region(const RegionNode *nodes, vmask mask, vec3 position
 KERNEL vuint direction_bin(vec3 direction) {
     return quadtree_cell(GUIDE_LEVELS, vatan2(direction.z, direction.x) * (0.5f / PI) + 0.5f,
                          0.5f + 0.5f * direction.y);
+}
+
+/* What the diffuse lobe's density has lost to the guide. Light samples are weighted against the density with this put
+ * back, which saves looking the guide up for them. */
+KERNEL vfloat unguided_density(const Guidance *guidance, const Bsdf *bsdf, vec3 direction) {
+    return guidance->share * (1 / PI) * vmax(dot(bsdf->diffuse.normal, direction), 0.0f);
 }
 
 /* Times the probability of asking the guide. */
@@ -76,6 +88,7 @@ KERNEL_CALL void consult_region(const Kernel *kernel, vmask mask, const Path *pa
                                 Guidance *guidance) {
     mask &= bsdf->shares[LOBE_DIFFUSE] > 0.3f;
     guidance->mask = no_lanes();
+    guidance->region = splat_uint(0u);
     guidance->share = guidance->potential = splat(0.0f);
     if (kernel->plan.landmark_stride) leave_landmark(kernel, mask, path, normal);
     if (!kernel->plan.has_regions || !any_lane(mask)) return;
@@ -87,6 +100,23 @@ KERNEL_CALL void consult_region(const Kernel *kernel, vmask mask, const Path *pa
     bsdf->shares[LOBE_DIFFUSE] -= guidance->share;
     /* A shadow catcher's two passes must make the same choices, and the pixel does not show their light. */
     guidance->potential = choose(has_bits(path->flags, PATH_PLANE), 0.0f, region.y);
+}
+
+KERNEL bool advises_lights(const Kernel *kernel) {
+    return kernel->plan.has_regions && present_groups(&kernel->scene) > 1 &&
+           group_count(&kernel->scene) <= ADVISED_GROUPS;
+}
+
+KERNEL vquad light_advice(const Kernel *kernel, const Guidance *guidance) {
+    return quad_field(locate(guidance->mask, kernel->learning.regions, guidance->region), GuideRegion, light_advice);
+}
+
+/* The chance of tracing a shadow ray. It costs about a tenth of a path, so it may carry less than a path to be worth
+ * it. */
+KERNEL vfloat shadow_chance(const Kernel *kernel, const Path *path, const Guidance *guidance, vec3 light) {
+    if (!any_lane(guidance->potential > 0.0f)) return splat(1.0f);
+    vfloat chance = 1.3f * kernel->plan.roulette_gain * dot(mul(path->throughput, light), guidance->sensitivity);
+    return choose((guidance->potential > 0.0f) & (path->bounces > 0u), vclamp(chance, 0.05f, 1.0f), 1.0f);
 }
 
 KERNEL vfloat path_stake(const Path *path, const Guidance *guidance, const Bsdf *bsdf) {
@@ -134,9 +164,27 @@ KERNEL_CALL void resume_trail(const Kernel *kernel, vmask mask, Path *path) {
 
 KERNEL uint64_t in_fixed_point(float value) { return (uint64_t)(int64_t)(value * LESSON_UNIT); }
 
+/* What learn_from_light must know of a light sample, in one word: its region and group, and its chance. 0 for none. */
+KERNEL vuint light_lesson(const Guidance *guidance, const Path *path, const LightSample *light) {
+    vuint word = (guidance->region * (uint32_t)ADVISED_GROUPS + light->group) << 12 |
+                 to_index(vclamp(light->chance * 4095.0f, 1.0f, 4095.0f));
+    return choose_uint(except(guidance->mask, has_bits(path->flags, PATH_PLANE)), word, 0u);
+}
+
+KERNEL_CALL void learn_from_light(const Kernel *kernel, vmask mask, vuint lesson, vuint pixel, vec3 light) {
+    mask &= lesson != 0u;
+    vfloat yield = vclamp(dot(light, pixel_sensitivity(kernel, mask, pixel)), 0.0f, 1000.0f);
+    vfloat value = square(yield) * from_index(lesson & 4095u) * (1.0f / 4095);
+    FOR_EACH_LANE (lane, mask) {
+        uint32_t place = LANE(lesson, lane) >> 12;
+        add_atomically(&kernel->learning.lessons[place / ADVISED_GROUPS].groups[place % ADVISED_GROUPS],
+                       in_fixed_point(LANE(value, lane)));
+    }
+}
+
 /* Adds a finished sample's trail to the regions' lessons. */
 KERNEL_CALL void learn_from_trail(const Kernel *kernel, vmask mask, vuint slot, vec3 sensitivity) {
-    const float largest_yield = 30.0f; /* so that one firefly does not draw all rays after it */
+    const float largest_yield = 80.0f; /* so that one firefly does not draw all rays after it */
     vfloat light = relative_light(kernel, mask, slot, sensitivity);
     for (uint32_t place = 0; place < TRAIL_LENGTH; place++) {
         vquad fields = load_quad(trail_entry(kernel, mask, slot, splat_uint(place)), 0);

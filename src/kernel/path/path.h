@@ -128,7 +128,8 @@ KERNEL_CALL void cast_shadow_ray(vmask mask, const Path *path, vec3 lit, vec3 or
     store_quad(target, offsetof(PathRecord, shadow.direction),
                with_w(choose3(is_endless, light->direction, normalize(span)), path->time));
     store_quad(target, offsetof(PathRecord, shadow.light),
-               with_w(mul(path->throughput, value), choose(is_in_solid, 0.0f, 1.0f)));
+               with_w(mul(path->throughput, value),
+                      from_bits(set_bits(invert(is_in_solid), light->lesson, SHADOW_IN_OPEN_AIR))));
     store_quad(target, offsetof(PathRecord, shadow.identity),
                path->quads[offsetof(PathState, identity) / sizeof(Quad)]);
 }

@@ -35,24 +35,82 @@ KERNEL vmask is_lit_from_behind(const Hit *hit, const Bsdf *bsdf, vec3 direction
     return hit->ends_walk | (bsdf->has_rough_back & (dot(direction, hit->view.flat_normal) < 0.0f));
 }
 
-/* Next-event estimation. Returns the lanes that have a shadow ray. */
-KERNEL_CALL vmask sample_direct_light(const Kernel *kernel, vmask mask, const Path *path, const Hit *hit,
-                                      const Bsdf *bsdf, vec3 u) {
+/* A light sample with what it would add to the path, if nothing is in the way. */
+typedef struct LightChoice {
+    LightSample light;
+    vmask from_behind;
+    vec3 value; /* zeros for none */
+} LightChoice;
+
+KERNEL_CALL void take_light_sample(const Kernel *kernel, vmask mask, const Path *path, const Hit *hit, const Bsdf *bsdf,
+                                   vec3 u, LightChoice *choice) {
     const KernelScene *scene = &kernel->scene;
     Receiver receiver = last_receiver(path);
-    LightSample light;
-    sample_lights(scene, mask, &receiver, u, &light);
-    mask &= light.density > 0.0f;
+    LightSample *light = &choice->light;
+    vquad advice = with_w(grey(0.0f), 0.0f);
+    if (advises_lights(kernel)) advice = light_advice(kernel, &hit->guidance);
+    sample_advised_lights(scene, mask, &receiver, &advice, u, light);
+    mask &= light->density > 0.0f;
     if (scene->has_catchers)
-        mask = except(mask, light.is_object & ((path->flags & (uint32_t)PATH_PLANE) == (uint32_t)PLANE_CATCHER_BARE));
-    if (!any_lane(mask)) return mask;
+        mask = except(mask, light->is_object & ((path->flags & (uint32_t)PATH_PLANE) == (uint32_t)PLANE_CATCHER_BARE));
+    choice->from_behind = is_lit_from_behind(hit, bsdf, light->direction);
+    choice->value = grey(0.0f);
+    if (!any_lane(mask)) return;
 
-    vmask from_behind = is_lit_from_behind(hit, bsdf, light.direction);
-    Scattering scattering = evaluate_bsdf(bsdf, mask, light.direction, from_behind);
-    scattering.density += guide_density(kernel, &hit->guidance, except(mask, from_behind), light.direction);
-    vfloat weight = choose(light.is_singular, 1.0f, power_heuristic(light.density, scattering.density)) / light.density;
-    weight *= choose(light.is_sky, sky_share(&scene->environment, scattered_flags(path, bsdf, from_behind)), 1.0f);
-    vec3 value = scale(mul(scattering.value, light.radiance), weight);
+    Scattering scattering = evaluate_bsdf(bsdf, mask, light->direction, choice->from_behind);
+    scattering.density += choose(choice->from_behind, 0.0f, unguided_density(&hit->guidance, bsdf, light->direction));
+    vfloat weight = choose(light->is_singular, 1.0f, power_heuristic(light->density, scattering.density)) /
+                    (light->density * light->oversampling);
+    weight *=
+        choose(light->is_sky, sky_share(&scene->environment, scattered_flags(path, bsdf, choice->from_behind)), 1.0f);
+    choice->value = only_where(mask, scale(mul(scattering.value, light->radiance), weight));
+}
+
+KERNEL void replace_choice(LightChoice *kept, vmask mask, const LightChoice *other) {
+    typedef union Words {
+        LightChoice choice;
+        vfloat words[sizeof(LightChoice) / sizeof(vfloat)];
+    } Words;
+    Words a = {*kept}, b = {*other};
+    UNROLLED for (size_t i = 0; i < sizeof a.words / sizeof *a.words; i++) a.words[i] =
+        choose(mask, b.words[i], a.words[i]);
+    *kept = a.choice;
+}
+
+/* Resampled importance sampling (Talbot et al. 2005), by the sum of the channels. The candidates share their point and
+ * split the choice of light evenly, so with one light they are all the same, and as well stratified as a single one. */
+KERNEL_CALL void resample_lights(const Kernel *kernel, vmask mask, const Path *path, const Hit *hit, const Bsdf *bsdf,
+                                 Sampler sampler, LightChoice *kept) {
+    uint32_t count = kernel->view.light_candidates;
+    vec3 u = sample_3d(sampler, DIMENSION_LIGHT);
+    vfloat pick = count > 1 ? sample_1d(sampler, DIMENSION_CANDIDATE) : splat(0.0f), total = splat(0.0f);
+    for (uint32_t i = 0; i < count; i++) {
+        LightChoice next;
+        take_light_sample(kernel, mask, path, hit, bsdf,
+                          make3(u.x, u.y, vmin((u.z + (float)i) / (float)count, BELOW_ONE)), &next);
+        vfloat worth = dot(next.value, path->throughput);
+        total += worth;
+        if (i == 0)
+            *kept = next;
+        else
+            replace_choice(kept, pick_first(&pick, safe_ratio(worth, total)), &next);
+    }
+    if (count > 1)
+        kept->value = scale(kept->value, safe_ratio(total, (float)count * dot(kept->value, path->throughput)));
+}
+
+/* Next-event estimation. Returns the lanes that have a shadow ray. */
+KERNEL_CALL vmask sample_direct_light(const Kernel *kernel, vmask mask, const Path *path, const Hit *hit,
+                                      const Bsdf *bsdf, Sampler sampler) {
+    const KernelScene *scene = &kernel->scene;
+    LightChoice choice;
+    resample_lights(kernel, mask, path, hit, bsdf, sampler, &choice);
+    vfloat chance = shadow_chance(kernel, path, &hit->guidance, choice.value);
+    if (any_lane(mask & (chance < 1.0f))) mask &= sample_1d(sampler, DIMENSION_SHADOW_ROULETTE) < chance;
+    LightSample light = choice.light;
+    light.lesson = light_lesson(&hit->guidance, path, &light);
+    vmask from_behind = choice.from_behind;
+    vec3 value = scale(choice.value, 1.0f / chance);
     if (has_media(scene)) {
         vmask stays_inside = except(has_bits(path->flags, PATH_IN_MEDIUM), from_behind) & (light.distance < ENDLESS);
         value = mul(value, choose3(stays_inside, medium_transmittance(path, light.distance), grey(1.0f)));
@@ -60,7 +118,7 @@ KERNEL_CALL vmask sample_direct_light(const Kernel *kernel, vmask mask, const Pa
     mask &= largest(mul(value, path->throughput)) > 0.0f;
     vmask is_in_solid =
         lanes_if(has_interiors(scene)) & (choose_uint(from_behind, hit->solids_beyond[0], path->solids[0]) != NONE);
-    cast_shadow_ray(mask, path, receiver.position, ray_origin(hit, light.direction, from_behind), is_in_solid, &light,
+    cast_shadow_ray(mask, path, path->vertex, ray_origin(hit, light.direction, from_behind), is_in_solid, &light,
                     value);
     return mask;
 }
@@ -83,12 +141,12 @@ KERNEL vfloat surface_survival(const Kernel *kernel, const Path *path, const Gui
     vfloat chance = largest(mul(path->throughput, bsdf->albedo)) * path->eta_scale * choose(is_spared, 64.0f, 4.0f);
     if (!any_lane(guidance->potential > 0.0f)) return chance;
     vfloat learned = kernel->plan.roulette_gain * path_stake(path, guidance, bsdf) * guidance->potential;
-    return choose(guidance->potential > 0.0f, vmax(learned, choose(path->bounces == 0u, 0.5f, 0.1f)), chance);
+    return choose(guidance->potential > 0.0f, vmax(learned, choose(path->bounces == 0u, 1.0f, 0.1f)), chance);
 }
 
 /* Adds the guide to the ways of finding a direction. It has the choices that the lobes' shares leave over. */
 KERNEL_CALL void mix_in_guide(const Kernel *kernel, vmask mask, const Guidance *guidance, const Bsdf *bsdf, vec3 u,
-                              BsdfSample *sample) {
+                              BsdfSample *sample, vfloat *competing) {
     vmask asks = except(mask & (u.z >= 1.0f - guidance->share), sample->is_valid);
     vec3 value = scale(sample->weight, sample->density);
     if (any_lane(asks)) {
@@ -99,6 +157,7 @@ KERNEL_CALL void mix_in_guide(const Kernel *kernel, vmask mask, const Guidance *
         sample->is_valid |= asks & (scattering.density > 0.0f);
     }
     vmask is_mixed = except(mask & sample->is_valid & (sample->density > 0.0f), sample->goes_through);
+    *competing = sample->density + choose(is_mixed, unguided_density(guidance, bsdf, sample->direction), 0.0f);
     sample->density += guide_density(kernel, guidance, is_mixed, sample->direction);
     sample->weight = choose3(is_mixed, scale(value, 1.0f / sample->density), sample->weight);
 }
@@ -124,8 +183,9 @@ KERNEL_CALL vmask scatter(const Kernel *kernel, vmask mask, Path *path, const Hi
     BsdfSample sample;
     vec3 u = sample_3d(sampler, DIMENSION_SCATTER);
     sample_bsdf(bsdf, mask, u, &sample);
+    vfloat density = sample.density;
     if (any_lane(mask & (guidance->share > 0.0f)))
-        mix_in_guide(kernel, mask & (guidance->share > 0.0f), guidance, bsdf, u, &sample);
+        mix_in_guide(kernel, mask & (guidance->share > 0.0f), guidance, bsdf, u, &sample, &density);
     mask &= sample.is_valid;
     /* A light sample in this direction would have been taken for the other side. */
     vmask competes = invert(sample.goes_through ^ is_lit_from_behind(hit, bsdf, sample.direction));
@@ -136,7 +196,7 @@ KERNEL_CALL vmask scatter(const Kernel *kernel, vmask mask, Path *path, const Hi
     path->direction = choose3(mask, sample.direction, path->direction);
     path->distance = choose(mask, ENDLESS, path->distance);
     path->throughput = choose3(mask, mul(path->throughput, sample.weight), path->throughput);
-    path->density = choose(mask, choose(competes, sample.density, 0.0f), path->density);
+    path->density = choose(mask, choose(competes, density, 0.0f), path->density);
     path->eta_scale = choose(mask & crosses_solid, path->eta_scale * square(bsdf->specular.eta), path->eta_scale);
     path->bounces += choose_uint(except(mask, hit->ends_walk), 1u, 0u);
     path->flags = choose_uint(mask, flags, path->flags);
@@ -274,8 +334,7 @@ KERNEL_CALL Outcome shade_surface(const Kernel *kernel, vmask mask, vmask is_new
     if (kernel->view.traces_guides)
         mask = record_guides(kernel, mask, path, &hit, &bsdf);
     else if (present_groups(scene) && any_lane(mask & bsdf.has_rough_lobe))
-        outcome.has_shadow_ray = sample_direct_light(kernel, mask & bsdf.has_rough_lobe, path, &hit, &bsdf,
-                                                     sample_3d(sampler, DIMENSION_LIGHT));
+        outcome.has_shadow_ray = sample_direct_light(kernel, mask & bsdf.has_rough_lobe, path, &hit, &bsdf, sampler);
     if (any_lane(mask)) outcome.has_ray |= scatter(kernel, mask, path, &hit, &bsdf, sampler);
     return outcome;
 }

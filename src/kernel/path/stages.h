@@ -130,7 +130,32 @@ KERNEL void deliver_light(const Kernel *kernel, vmask mask, vuint slot, vfloat t
     if (kernel->scene.has_catchers)
         plane = bits_of(quad_field(record, PathRecord, shadow.identity).w) & (uint32_t)PATH_PLANE;
     if (has_fog(&kernel->scene)) transmittance *= shadow_transmittance(kernel, mask, slot);
-    add_to_plane(kernel, mask, slot, plane, scale(xyz(quad_field(record, PathRecord, shadow.light)), transmittance));
+    vquad light = quad_field(record, PathRecord, shadow.light);
+    add_to_plane(kernel, mask, slot, plane, scale(xyz(light), transmittance));
+    if (kernel->plan.is_training && advises_lights(kernel))
+        learn_from_light(kernel, mask, bits_of(light.w) & ~SHADOW_IN_OPEN_AIR,
+                         bits_of(quad_field(record, PathRecord, shadow.identity).x), scale(xyz(light), transmittance));
+}
+
+KERNEL void blend_into_plane(const Kernel *kernel, vmask mask, uint32_t plane, vuint index, vquad sum, vfloat share) {
+    Quad scrap;
+    vaddress mean = locate(mask, kernel->film.planes + (size_t)plane * kernel->view.width * kernel->view.height, index);
+    float count = (float)kernel->batch.samples;
+    store_quad(writable(mask, mean, &scrap), 0,
+               mix4(load_quad(mean, 0), with_w(divide(xyz(sum), grey(count)), sum.w / count), share));
+}
+
+KERNEL void accumulate_squares(const Kernel *kernel, vmask mask, vuint place, vuint index, vfloat share) {
+    vquad sum = with_w(grey(0.0f), 0.0f);
+    for (uint32_t sample = 0; sample < kernel->batch.samples; sample++) {
+        vuint slot = place * kernel->batch.samples + sample;
+        vec3 value =
+            min3(max3(xyz(gather_quad(mask, kernel->batch.outputs, slot * kernel->view.plane_count)), grey(0.0f)),
+                 grey(1e17f));
+        vuint steps = bits_of(quad_field(locate(mask, kernel->batch.paths, slot), PathState, identity).z);
+        sum = with_w(add(xyz(sum), mul(value, value)), sum.w + from_index(steps));
+    }
+    blend_into_plane(kernel, mask, kernel->view.plane_count, index, sum, share);
 }
 
 /* Adds a pixel's samples to the film in their order. Returns how many were not finite; those count as 0. */
@@ -160,11 +185,9 @@ KERNEL vuint accumulate_pixel(const Kernel *kernel, vmask mask, vuint place) {
                 value = sub(value, xyz(gather_quad(mask, kernel->batch.outputs, output - 1u)));
             squares += square(vclamp(luminance(value), -1e17f, 1e17f));
         }
-        Quad scrap;
-        vaddress mean = locate(mask, kernel->film.planes + (size_t)plane * view->width * view->height, index);
-        vquad added = with_w(divide(sum, grey((float)samples)), squares / (float)samples);
-        store_quad(writable(mask, mean, &scrap), 0, mix4(load_quad(mean, 0), added, share));
+        blend_into_plane(kernel, mask, plane, index, with_w(sum, squares), share);
     }
+    if (view->keeps_squares) accumulate_squares(kernel, mask, place, index, share);
     FOR_EACH_LANE (lane, mask) kernel->film.counts[LANE(index, lane)] = LANE(count, lane);
     return invalid;
 }
