@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cases.parts import WHITE, floor, fog, glass, henyey_greenstein, light, looking_down, matte, shape
+from cases.parts import WHITE, backlit, floor, fog, glass, henyey_greenstein, light, looking_down, matte, shape
 
 ONCE = {"bounces": 1}
 
@@ -82,6 +82,12 @@ def test_hundreds_of_turned_boxes_absorb(photic):
 def test_fog_dims_the_light_on_a_surface_both_ways(photic):
     scene = floor(volumes=fog(0.3, 0), lights=[light("directional", [3, 4, 0], 2)], camera=looking_down(3))
     photic.expect(scene, 0.5 / pi * 2 * 0.8 * exp(-0.6 / 0.8 - 0.6))
+
+
+@pytest.mark.parametrize(("low", "high", "length"), [(-1e8, 2, 2), (2, 1e8, 1)])
+def test_vast_box_keeps_its_near_face(photic, low, high, length):
+    scene = backlit(volumes=[box([-1e8, low, -1e8], [1e8, high, 1e8], 0.5)])
+    photic.expect(scene, exp(-0.5 * length))
 
 
 def test_there_is_no_fog_inside_glass(photic):

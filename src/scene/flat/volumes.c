@@ -23,7 +23,13 @@ static photic_status flatten_volume(Flattener *flattener, const SceneVolume *vol
     const photic_volume_options *options = &volume->options;
     Transform placed = to_kernel_space(flattener, volume), to_cube = transform_identity();
     transform_invert(&placed, &to_cube);
-    for (int row = 0; row < 3; row++) flat->to_cube[row] = quad_of(vector_of(to_cube.rows[row]), to_cube.rows[row][3]);
+    for (int row = 0; row < 3; row++) {
+        Vector axis = vector_of(to_cube.rows[row]);
+        double offset = to_cube.rows[row][3];
+        /* Floats are finest at 0, so a vast box puts the face there that is nearer to the scene. */
+        bool flips = !volume->grid.cells && offset > 0.5;
+        flat->to_cube[row] = flips ? quad_of(vector_scale(axis, -1), 1 - offset) : quad_of(axis, offset);
+    }
     flat->albedo = quad_of(vector_of(options->albedo), options->anisotropy);
     if (!volume->grid.cells) {
         flat->extent.w = (float)options->extinction;
