@@ -98,7 +98,8 @@ typedef enum { PHOTIC_OPACITY_SAMPLE, PHOTIC_OPACITY_BLEND } photic_partial_opac
 typedef enum { PHOTIC_UP_AUTO, PHOTIC_UP_X, PHOTIC_UP_Y, PHOTIC_UP_Z, PHOTIC_UP_MINUS_X, PHOTIC_UP_MINUS_Y,
                PHOTIC_UP_MINUS_Z } photic_up_axis;
 typedef enum { PHOTIC_DENOISE_AUTO, PHOTIC_DENOISE_NONE, PHOTIC_DENOISE_OIDN, PHOTIC_DENOISE_JNLM } photic_denoiser;
-typedef enum { PHOTIC_QUALITY_HIGH, PHOTIC_QUALITY_BALANCED, PHOTIC_QUALITY_FAST } photic_denoise_quality;
+typedef enum { PHOTIC_QUALITY_AUTO, PHOTIC_QUALITY_HIGH, PHOTIC_QUALITY_BALANCED,
+               PHOTIC_QUALITY_FAST } photic_denoise_quality;
 typedef enum { PHOTIC_TONE_NEUTRAL, PHOTIC_TONE_AGX, PHOTIC_TONE_NONE, PHOTIC_TONE_ACES, PHOTIC_TONE_CINEON,
                PHOTIC_TONE_REINHARD } photic_tone_map;
 typedef enum { PHOTIC_SHAPE_SPHERE, PHOTIC_SHAPE_CUBE, PHOTIC_SHAPE_PLANE, PHOTIC_SHAPE_CYCLORAMA } photic_shape_type;
@@ -334,6 +335,10 @@ PHOTIC_API photic_status photic_display_get_size(const photic_display *display, 
 /* Denoises, exposes and tone-maps into 8-bit sRGB with straight alpha. `count` must be 4 × that width × height. */
 PHOTIC_API photic_status photic_display_read(photic_display *display, photic_render *render, uint8_t *rgba,
                                              size_t count, photic_error *error);
+/* The same into your memory in the engine's CUDA context, complete when this returns. With no denoiser, the picture
+ * never leaves the card. Without a GPU this is PHOTIC_UNAVAILABLE. */
+PHOTIC_API photic_status photic_display_read_cuda(photic_display *display, photic_render *render, uint8_t *rgba,
+                                                  size_t count, photic_error *error);
 /* Writes that picture to a .png, .jpg or .webp, or the radiance to an .exr or .pfm. A file is replaced whole or not at
  * all. */
 PHOTIC_API photic_status photic_display_save(photic_display *display, photic_render *render, const char *path,
@@ -377,6 +382,11 @@ typedef struct photic_pass {
 /* Replaces the chain of passes, which run in order on display images after grading and upscaling. */
 PHOTIC_API photic_status photic_display_set_passes(photic_display *display, const photic_pass *passes, size_t count,
                                                    photic_error *error);
+
+/* Gives your denoiser and passes addresses in the engine's CUDA context, which is current while they run. Their work
+ * must be complete when they return, and they may not call Photic. Without a GPU this is PHOTIC_UNAVAILABLE. */
+PHOTIC_API photic_status photic_display_use_cuda_callbacks(photic_display *display, bool uses_cuda,
+                                                           photic_error *error);
 
 /* ---- The option table, for programs that make command lines, forms or bindings from it ---- */
 

@@ -52,7 +52,7 @@
 
 #define PHOTIC_DISPLAY_OPTIONS(X) \
     X(CHOICE, denoise, photic_denoiser, "auto|none|oidn|jnlm", "Open Image Denoise, or the faster and plainer joint non-local means; auto is none for float images, else oidn where it loads") \
-    X(CHOICE, denoise_quality, photic_denoise_quality, "high|balanced|fast", "OIDN's network; high also cleans the guides first") \
+    X(CHOICE, denoise_quality, photic_denoise_quality, "auto|high|balanced|fast", "OIDN's network; high also cleans the guides first, and auto takes it after a long render") \
     X(INTEGER, denoise_memory, 1024, 64, 1000000, "MiB that OIDN aims to stay within, by working in tiles") \
     X(PATH, denoise_weights, "An OIDN network (.tza) for HDR colour with albedo and normal, in place of the built-in one") \
     X(CHOICE, tone_map, photic_tone_map, "neutral|agx|none|aces|cineon|reinhard", "Tone curve; neutral is Khronos PBR Neutral, and none only encodes") \

@@ -83,6 +83,13 @@ photic_status photic_display_set_passes(photic_display *display, const photic_pa
     return PHOTIC_OK;
 }
 
+photic_status photic_display_use_cuda_callbacks(photic_display *display, bool uses_cuda, photic_error *error) {
+    if (!display) return missing("display", error);
+    if (uses_cuda && !display->engine->devices.cuda) return fail(error, PHOTIC_UNAVAILABLE, "the engine has no GPU");
+    display->display.do_callbacks_use_gpu = uses_cuda;
+    return PHOTIC_OK;
+}
+
 photic_status photic_display_get_size(const photic_display *display, uint32_t size[2], photic_error *error) {
     if (!display || !size) return missing(display ? "size" : "display", error);
     return display_size(&display->display, size, error);
@@ -117,24 +124,43 @@ static photic_status clean_up(Display *display, Denoiser denoiser, const Picture
     return atomic_exchange(&display->is_cancelled, false) ? fail(error, PHOTIC_CANCELLED, "cancelled") : status;
 }
 
-photic_status photic_display_read(photic_display *display, photic_render *render, uint8_t *rgba, size_t count,
-                                  photic_error *error) {
-    if (!display || !render || !rgba) return missing(!display ? "display" : !render ? "render" : "rgba", error);
+static photic_status develop_pixels(Display *display, Denoiser denoiser, const Picture *picture, Target target,
+                                    size_t count, photic_error *error) {
+    uint32_t size[2] = {picture->width, picture->height};
+    TRY(display_size(display, size, error));
+    TRY(check_count(count, size[0], size[1], error));
+    target.image = (Image){size[0], size[1], 4, PHOTIC_UINT8, target.image.pixels};
+    CleanPicture clean;
+    photic_status status = clean_up(display, denoiser, picture, &clean, error);
+    if (status == PHOTIC_OK) status = display_develop(display, &clean.picture, &target, error);
+    clean_picture_release(&clean);
+    return status;
+}
+
+static photic_status read_pixels(photic_display *display, photic_render *render, Target target, size_t count,
+                                 photic_error *error) {
+    if (!display || !render || !target.image.pixels)
+        return missing(!display ? "display" : !render ? "render" : "rgba", error);
     Denoiser denoiser = DENOISER_NONE;
     Picture picture;
     TRY(denoiser_choose(&display->display, false, &denoiser, error));
+    if (denoiser == DENOISER_NONE && engine_of(render) == display->engine && picture_on_gpu(render, &picture) &&
+        !display_will_measure(&display->display, &picture)) {
+        photic_status status = develop_pixels(&display->display, denoiser, &picture, target, count, error);
+        if (status != PHOTIC_UNAVAILABLE) return status;
+    }
     TRY(picture_of(render, denoiser != DENOISER_NONE, &picture, error));
-    uint32_t size[2] = {picture.width, picture.height};
-    TRY(display_size(&display->display, size, error));
-    TRY(check_count(count, size[0], size[1], error));
+    return develop_pixels(&display->display, denoiser, &picture, target, count, error);
+}
 
-    CleanPicture clean;
-    photic_status status = clean_up(&display->display, denoiser, &picture, &clean, error);
-    if (status == PHOTIC_OK)
-        status = display_develop(&display->display, &clean.picture, false,
-                                 &(Image){size[0], size[1], 4, PHOTIC_UINT8, rgba}, error);
-    clean_picture_release(&clean);
-    return status;
+photic_status photic_display_read(photic_display *display, photic_render *render, uint8_t *rgba, size_t count,
+                                  photic_error *error) {
+    return read_pixels(display, render, (Target){.image.pixels = rgba}, count, error);
+}
+
+photic_status photic_display_read_cuda(photic_display *display, photic_render *render, uint8_t *rgba, size_t count,
+                                       photic_error *error) {
+    return read_pixels(display, render, (Target){.image.pixels = rgba, .is_on_gpu = true}, count, error);
 }
 
 /* How a file will be made. */
@@ -187,7 +213,7 @@ static photic_status save_developed(Display *display, const Picture *picture, co
     TRY(image_create(display->host->memory, size[0], size[1], 4, plan->bits == 16 ? PHOTIC_UINT16 : PHOTIC_UINT8,
                      &image, error));
     ImageEncoding encoding = {(int)display->options.quality, plan->is_pq};
-    photic_status status = display_develop(display, picture, plan->is_pq, &image, error);
+    photic_status status = display_develop(display, picture, &(Target){.image = image, .is_pq = plan->is_pq}, error);
     if (status == PHOTIC_OK) status = image_save(display->host, plan->path, &image, &encoding, error);
     memory_free(image.pixels);
     return status;

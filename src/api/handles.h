@@ -29,4 +29,6 @@ struct photic_render {
 
 /* The render's image so far, valid until it is next used. Guides are traced when first asked for. */
 photic_status picture_of(photic_render *render, bool with_guides, Picture *picture, photic_error *error);
+/* The same with no planes, if a GPU holds its film. */
+bool picture_on_gpu(const photic_render *render, Picture *picture);
 photic_engine *engine_of(const photic_render *render);

@@ -56,3 +56,7 @@ photic_status picture_of(photic_render *render, bool with_guides, Picture *pictu
     TRY(check_committed(render, error));
     return render_picture(&render->render, with_guides, picture, error);
 }
+
+bool picture_on_gpu(const photic_render *render, Picture *picture) {
+    return !render->scene->has_edits && render_picture_on_gpu(&render->render, picture);
+}

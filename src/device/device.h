@@ -61,6 +61,6 @@ typedef struct DeviceCalls {
                                 photic_error *error);
     void (*destroy_film)(DeviceFilm *film);
 
-    /* May be NULL, except on the CPU. May run on several threads at once. */
+    /* May run on several threads at once. */
     photic_status (*run_image)(Device *device, const ImageProgram *program, photic_error *error);
 } DeviceCalls;

@@ -59,11 +59,19 @@ void devices_list(Host host, photic_device_receiver receive, void *user) {
     cuda_list_devices(host, receive, user);
 }
 
-/* Whatever keeps the GPU from it, the CPU gives the same picture. */
+static bool needs_gpu(const ImageProgram *program) {
+    for (size_t i = 0; i < program->plane_count; i++)
+        if (program->planes[i].use >= PLANE_ON_GPU) return true;
+    return program->call.run;
+}
+
+/* Whatever keeps the GPU from any other program, the CPU gives the same picture. */
 photic_status run_image_program(Devices *devices, const ImageProgram *program, photic_error *error) {
     Device *device = devices_preferred(devices);
-    if (device != devices->cpu && device->calls->run_image &&
-        device->calls->run_image(device, program, NULL) == PHOTIC_OK)
-        return PHOTIC_OK;
+    bool has_gpu = device != devices->cpu;
+    if (needs_gpu(program))
+        return has_gpu ? device->calls->run_image(device, program, error)
+                       : fail(error, PHOTIC_UNAVAILABLE, "the engine has no GPU");
+    if (has_gpu && device->calls->run_image(device, program, NULL) == PHOTIC_OK) return PHOTIC_OK;
     return devices->cpu->calls->run_image(devices->cpu, program, error);
 }

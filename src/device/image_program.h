@@ -6,21 +6,38 @@
 #include "base/host.h"
 #include "kernel/image/image_data.h"
 
-enum { IMAGE_PROGRAM_STEPS = 32, IMAGE_PROGRAM_PLANES = 20 };
+enum { IMAGE_PROGRAM_STEPS = 36, IMAGE_PROGRAM_PLANES = 26 };
 
-typedef enum PlaneUse { PLANE_INPUT, PLANE_OUTPUT, PLANE_SCRATCH /* starts as zeros */ } PlaneUse;
+typedef enum PlaneUse {
+    PLANE_INPUT,
+    PLANE_OUTPUT,
+    PLANE_SCRATCH, /* starts as zeros */
+    /* These are on the GPU already, and so cross nothing. */
+    PLANE_ON_GPU,
+    PLANE_OF_FILM,
+    PLANE_OF_FILM_COUNTS
+} PlaneUse;
 
 typedef struct ImagePlane {
     PlaneUse use;
-    void *pixels; /* on the host; NULL for scratch */
+    void *pixels; /* NULL for scratch; for a film's, the DeviceFilm */
     size_t size;
 } ImagePlane;
 
-/* The `planes` of a step point at ImagePlanes here, and the device puts its own addresses in their place. */
+/* Work of the application's between two steps, on the GPU's addresses of some planes. */
+typedef struct ImageCall {
+    photic_status (*run)(const void *context, void *const *planes, photic_error *error); /* NULL for none */
+    const void *context;
+    void *planes[IMAGE_STEP_PLANES];
+    size_t steps_before;
+} ImageCall;
+
+/* The `planes` of a step or call point at ImagePlanes here, and the device puts its own addresses in their place. */
 typedef struct ImageProgram {
     ImagePlane planes[IMAGE_PROGRAM_PLANES];
     ImageStep steps[IMAGE_PROGRAM_STEPS];
     size_t plane_count, step_count;
+    ImageCall call;
     const atomic_bool *is_cancelled; /* NULL, or heeded between steps */
 } ImageProgram;
 
@@ -38,5 +55,12 @@ static inline void add_step(ImageProgram *program, ImageStep step, ImageKernel k
     program->steps[program->step_count++] = step;
 }
 
+static inline void add_call(ImageProgram *program, ImageCall call, const StepPlanes planes) {
+    call.steps_before = program->step_count;
+    for (size_t i = 0; i < IMAGE_STEP_PLANES; i++) call.planes[i] = planes[i];
+    program->call = call;
+}
+
+/* A program with a call, or with planes on the GPU, is PHOTIC_UNAVAILABLE if the GPU cannot run it. */
 struct Devices;
 photic_status run_image_program(struct Devices *devices, const ImageProgram *program, photic_error *error);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "device/image_program.h"
 
 photic_status denoiser_choose(Display *display, bool is_float_image, Denoiser *denoiser, photic_error *error) {
     photic_denoiser wish = display->options.denoise;
@@ -120,12 +121,34 @@ static Region occupied_region(const Survey *survey) {
     return region;
 }
 
+typedef struct OwnCall {
+    const Display *display;
+    const Picture *picture;
+} OwnCall;
+
+/* The planes are the output, the colour and the guides. */
+static photic_status call_with_planes(const void *context, void *const *planes, photic_error *error) {
+    const OwnCall *call = context;
+    photic_denoise_input input = {call->picture->width, call->picture->height, planes[1], planes[2], planes[3]};
+    if (call->display->own_denoiser(call->display->own_denoiser_user, &input, planes[0])) return PHOTIC_OK;
+    return fail(error, PHOTIC_FAILED, "the application's denoiser failed");
+}
+
+static photic_status call_on_gpu(const OwnCall *call, void *const *planes, photic_error *error) {
+    size_t size = sizeof(Quad) * call->picture->width * call->picture->height;
+    ImageProgram program = {0};
+    StepPlanes on_gpu;
+    for (int i = 0; i < IMAGE_STEP_PLANES; i++)
+        on_gpu[i] = add_plane(&program, i ? PLANE_INPUT : PLANE_OUTPUT, planes[i], size);
+    add_call(&program, (ImageCall){.run = call_with_planes, .context = call}, on_gpu);
+    return run_image_program(call->display->devices, &program, error);
+}
+
 static photic_status call_own_denoiser(const Display *display, const Picture *picture, const Quad *color, Quad *clean,
                                        photic_error *error) {
-    photic_denoise_input input = {picture->width, picture->height, (const float *)color, (const float *)picture->albedo,
-                                  (const float *)picture->normal};
-    if (!display->own_denoiser(display->own_denoiser_user, &input, (float *)clean))
-        return fail(error, PHOTIC_FAILED, "the application's denoiser failed");
+    OwnCall call = {display, picture};
+    void *planes[IMAGE_STEP_PLANES] = {clean, (void *)color, (void *)picture->albedo, (void *)picture->normal};
+    TRY(display->do_callbacks_use_gpu ? call_on_gpu(&call, planes, error) : call_with_planes(&call, planes, error));
     image_mend(&(Image){picture->width, picture->height, 4, PHOTIC_FLOAT, clean});
     return PHOTIC_OK;
 }

@@ -12,7 +12,7 @@ _Static_assert((int)TONE_NONE == PHOTIC_TONE_NONE && (int)TONE_REINHARD == PHOTI
                "the curves must agree");
 
 enum { MOST_BLOOM_LEVELS = 15 };
-_Static_assert(2 * MOST_BLOOM_LEVELS + 1 <= IMAGE_PROGRAM_STEPS && MOST_BLOOM_LEVELS + 5 <= IMAGE_PROGRAM_PLANES,
+_Static_assert(2 * MOST_BLOOM_LEVELS + 3 <= IMAGE_PROGRAM_STEPS && MOST_BLOOM_LEVELS + 9 <= IMAGE_PROGRAM_PLANES,
                "a grade must fit in a program");
 
 void display_init(Display *display, const Host *host, struct Devices *devices, const photic_display_options *options) {
@@ -38,6 +38,33 @@ static ImagePlane *add_input(ImageProgram *program, const Picture *picture, cons
     return add_plane(program, PLANE_INPUT, pixels, quads_size(picture->width, picture->height));
 }
 
+static ImagePlane *add_scratch(ImageProgram *program, uint32_t width, uint32_t height) {
+    return add_plane(program, PLANE_SCRATCH, NULL, quads_size(width, height));
+}
+
+static ImagePlane *add_target(ImageProgram *program, const Target *target) {
+    const Image *image = &target->image;
+    return add_plane(program, target->is_on_gpu ? PLANE_ON_GPU : PLANE_OUTPUT, image->pixels,
+                     image_row_size(image) * image->height);
+}
+
+typedef struct Light {
+    ImagePlane *radiance, *transparency;
+} Light;
+
+static Light add_light(ImageProgram *program, const Picture *picture) {
+    if (!picture->film)
+        return (Light){add_input(program, picture, picture->radiance),
+                       add_input(program, picture, picture->transparency)};
+    ImageStep step = {.width = picture->width, .height = picture->height, .resolve = *picture->resolve};
+    Light light = {add_scratch(program, step.width, step.height), NULL};
+    if (step.resolve.has_transparency) light.transparency = add_scratch(program, step.width, step.height);
+    add_step(program, step, IMAGE_RESOLVE,
+             (StepPlanes){light.radiance, light.transparency, add_plane(program, PLANE_OF_FILM, picture->film, 0),
+                          add_plane(program, PLANE_OF_FILM_COUNTS, picture->film, 0)});
+    return light;
+}
+
 static ImageStep step_over_backdrop(const Picture *picture) {
     ImageStep step = {.width = picture->width, .height = picture->height};
     step.grade.is_backdrop_transparent = picture->backdrop.is_transparent;
@@ -50,10 +77,11 @@ photic_status picture_compose(const Host *host, struct Devices *devices, const P
     Quad *backdrop = NULL;
     TRY(backdrop_fit(host, picture, &backdrop, error));
     ImageProgram program = {0};
-    ImagePlane *out = add_plane(&program, PLANE_OUTPUT, rgba, quads_size(picture->width, picture->height));
+    ImagePlane *out = add_plane(&program, picture->film ? PLANE_ON_GPU : PLANE_OUTPUT, rgba,
+                                quads_size(picture->width, picture->height));
+    Light light = add_light(&program, picture);
     add_step(&program, step_over_backdrop(picture), IMAGE_COMPOSE,
-             (StepPlanes){out, add_input(&program, picture, picture->radiance),
-                          add_input(&program, picture, picture->transparency), add_input(&program, picture, backdrop)});
+             (StepPlanes){out, light.radiance, light.transparency, add_input(&program, picture, backdrop)});
     photic_status status = run_image_program(devices, &program, error);
     memory_free(backdrop);
     return status;
@@ -103,7 +131,7 @@ static ImagePlane *add_bloom(ImageProgram *program, ImageStep step, double radiu
     ImagePlane *levels[MOST_BLOOM_LEVELS + 1] = {radiance};
     for (int level = finest, source = 0; level <= coarsest; source = level++) {
         ImageStep down = between_levels(step, level, source);
-        levels[level] = add_plane(program, PLANE_SCRATCH, NULL, quads_size(down.width, down.height));
+        levels[level] = add_scratch(program, down.width, down.height);
         add_step(program, down, source ? IMAGE_BLOOM_DOWN : IMAGE_BLOOM_START,
                  (StepPlanes){levels[level], levels[source]});
     }
@@ -115,44 +143,45 @@ static ImagePlane *add_bloom(ImageProgram *program, ImageStep step, double radiu
     return levels[finest];
 }
 
-/* Grades and upscales into `image`, in the code that the step names. */
-static photic_status grade(Display *display, const Picture *picture, ImageStep step, const Image *image,
-                           photic_error *error) {
-    Quad *backdrop = NULL;
-    TRY(backdrop_fit(display->host, picture, &backdrop, error));
-    ImageProgram program = {0};
-    ImagePlane *out = add_plane(&program, PLANE_OUTPUT, image->pixels, image_row_size(image) * image->height);
-    ImagePlane *radiance = add_input(&program, picture, picture->radiance), *graded = out;
-    double radius = display->options.bloom_radius;
+/* What the stages of one display image share. */
+typedef struct Job {
+    Display *display;
+    const Picture *picture;
+    const Target *target;
+    Quad *backdrop;
+    ImageStep step;
+    uint32_t upscaled[2];
+    size_t largest_pass; /* in bytes */
+} Job;
+
+/* Grades and upscales into `out`, with values of that many bits. */
+static void add_grade(ImageProgram *program, const Job *job, uint32_t bits, ImagePlane *out) {
+    const Picture *picture = job->picture;
+    ImageStep step = job->step;
+    step.code.bits = bits;
+    Light light = add_light(program, picture);
+    double radius = job->display->options.bloom_radius;
     int finest = radius * picture->height < 64 ? 1 : 2; /* a wide glow needs no fine detail */
-    ImagePlane *bloom = step.grade.bloom > 0 ? add_bloom(&program, step, radius, finest, radiance) : NULL;
+    ImagePlane *bloom = step.grade.bloom > 0 ? add_bloom(program, step, radius, finest, light.radiance) : NULL;
     ImageStep grading = between_levels(step, 0, finest), upscaling = between_levels(step, 0, 0);
-    upscaling.width = image->width;
-    upscaling.height = image->height;
-    if (image->width != picture->width || image->height != picture->height) {
-        graded = add_plane(&program, PLANE_SCRATCH, NULL, quads_size(picture->width, picture->height));
+    upscaling.width = job->upscaled[0];
+    upscaling.height = job->upscaled[1];
+    ImagePlane *graded = out;
+    if (upscaling.width != picture->width || upscaling.height != picture->height) {
+        graded = add_scratch(program, picture->width, picture->height);
         grading.code.bits = 32;
     }
-    add_step(&program, grading, IMAGE_GRADE,
-             (StepPlanes){graded, radiance, add_input(&program, picture, picture->transparency),
-                          add_input(&program, picture, backdrop), bloom});
-    if (graded != out) add_step(&program, upscaling, IMAGE_UPSCALE, (StepPlanes){out, graded});
-    photic_status status = run_image_program(display->devices, &program, error);
-    memory_free(backdrop);
-    return status;
+    add_step(
+        program, grading, IMAGE_GRADE,
+        (StepPlanes){graded, light.radiance, light.transparency, add_input(program, picture, job->backdrop), bloom});
+    if (graded != out) add_step(program, upscaling, IMAGE_UPSCALE, (StepPlanes){out, graded});
 }
 
-static photic_status encode(const Display *display, const Image *linear, ImageStep step, const Image *image,
-                            photic_error *error) {
-    if (linear->width != image->width || linear->height != image->height)
-        return fail(error, PHOTIC_FAILED, "a pass gave two different sizes for the same input");
-    ImageProgram program = {0};
-    step.width = image->width;
-    step.height = image->height;
-    add_step(&program, step, IMAGE_ENCODE,
-             (StepPlanes){add_plane(&program, PLANE_OUTPUT, image->pixels, image_row_size(image) * image->height),
-                          add_plane(&program, PLANE_INPUT, linear->pixels, memory_size(linear->pixels))});
-    return run_image_program(display->devices, &program, error);
+static void add_encoding(ImageProgram *program, const Job *job, ImagePlane *linear) {
+    ImageStep step = job->step;
+    step.width = job->target->image.width;
+    step.height = job->target->image.height;
+    add_step(program, step, IMAGE_ENCODE, (StepPlanes){add_target(program, job->target), linear});
 }
 
 static photic_status upscale_size(const Display *display, uint32_t size[2], photic_error *error) {
@@ -175,35 +204,85 @@ photic_status display_size(const Display *display, uint32_t size[2], photic_erro
     return PHOTIC_OK;
 }
 
-/* Replaces `image` by what the pass makes of it. */
-static photic_status run_pass(const Display *display, size_t index, Image *image, photic_error *error) {
-    const photic_pass *pass = &display->passes.items[index];
-    uint32_t size[2] = {image->width, image->height};
-    Image input = *image, output;
-    TRY(size_after_pass(display, index, size, error));
-    TRY(image_create(display->host->memory, size[0], size[1], 4, PHOTIC_FLOAT, &output, error));
-    bool is_done = pass->run(pass->user, &(photic_pixels){input.width, input.height, input.pixels},
-                             &(photic_pixels){output.width, output.height, output.pixels});
-    memory_free(input.pixels);
-    *image = output;
-    return is_done ? PHOTIC_OK : fail(error, PHOTIC_FAILED, "the application's pass %zu failed", index + 1);
+static photic_status measure_passes(Job *job, photic_error *error) {
+    uint32_t size[2] = {job->upscaled[0], job->upscaled[1]};
+    job->largest_pass = quads_size(size[0], size[1]);
+    for (size_t i = 0; i < job->display->passes.count; i++) {
+        TRY(size_after_pass(job->display, i, size, error));
+        if (quads_size(size[0], size[1]) > job->largest_pass) job->largest_pass = quads_size(size[0], size[1]);
+    }
+    return PHOTIC_OK;
 }
 
-photic_status display_develop(Display *display, const Picture *picture, bool is_pq, const Image *image,
-                              photic_error *error) {
-    if (!is_given(display->exposure) && picture->has_real_units) display->exposure = measure_exposure(picture);
-    ImageStep step = grading_step(display, picture, is_pq, image), to_floats = step;
-    if (!display->passes.count) return grade(display, picture, step, image, error);
+/* The passes go back and forth between two planes, starting from the first. */
+static photic_status run_passes(const void *context, void *const *planes, photic_error *error) {
+    const Job *job = context;
+    const Display *display = job->display;
+    uint32_t size[2] = {job->upscaled[0], job->upscaled[1]};
+    for (size_t i = 0; i < display->passes.count; i++) {
+        const photic_pass *pass = &display->passes.items[i];
+        photic_pixels input = {size[0], size[1], planes[i % 2]};
+        TRY(size_after_pass(display, i, size, error));
+        if (quads_size(size[0], size[1]) > job->largest_pass) break;
+        if (!pass->run(pass->user, &input, &(photic_pixels){size[0], size[1], planes[(i + 1) % 2]}))
+            return fail(error, PHOTIC_FAILED, "the application's pass %zu failed", i + 1);
+    }
+    if (size[0] == job->target->image.width && size[1] == job->target->image.height &&
+        quads_size(size[0], size[1]) <= job->largest_pass)
+        return PHOTIC_OK;
+    return fail(error, PHOTIC_FAILED, "a pass gave two different sizes for the same input");
+}
 
-    uint32_t size[2] = {picture->width, picture->height};
-    Image linear;
-    TRY(upscale_size(display, size, error));
-    TRY(image_create(display->host->memory, size[0], size[1], 4, PHOTIC_FLOAT, &linear, error));
-    to_floats.code.bits = 32;
-    photic_status status = grade(display, picture, to_floats, &linear, error);
-    for (size_t i = 0; i < display->passes.count && status == PHOTIC_OK; i++)
-        status = run_pass(display, i, &linear, error);
-    if (status == PHOTIC_OK) status = encode(display, &linear, step, image, error);
-    memory_free(linear.pixels);
+static photic_status develop_through(const Job *job, void *const *planes, photic_error *error) {
+    ImageProgram before = {0}, after = {0};
+    const Image *image = &job->target->image;
+    add_grade(&before, job, 32,
+              add_plane(&before, PLANE_OUTPUT, planes[0], quads_size(job->upscaled[0], job->upscaled[1])));
+    TRY(run_image_program(job->display->devices, &before, error));
+    TRY(run_passes(job, planes, error));
+    add_encoding(&after, job,
+                 add_plane(&after, PLANE_INPUT, planes[job->display->passes.count % 2],
+                           quads_size(image->width, image->height)));
+    return run_image_program(job->display->devices, &after, error);
+}
+
+static photic_status develop_with_host_passes(const Job *job, photic_error *error) {
+    Memory *memory = job->display->host->memory;
+    void *planes[2] = {allocate(memory, char, job->largest_pass), allocate(memory, char, job->largest_pass)};
+    photic_status status = planes[0] && planes[1] ? develop_through(job, planes, error) : out_of_memory(error);
+    memory_free(planes[0]);
+    memory_free(planes[1]);
+    return status;
+}
+
+static photic_status develop(const Job *job, photic_error *error) {
+    const Display *display = job->display;
+    if (display->passes.count && !display->do_callbacks_use_gpu) return develop_with_host_passes(job, error);
+    ImageProgram program = {0};
+    if (display->passes.count) {
+        StepPlanes planes = {0};
+        for (int i = 0; i < 2; i++) planes[i] = add_plane(&program, PLANE_SCRATCH, NULL, job->largest_pass);
+        add_grade(&program, job, 32, planes[0]);
+        add_call(&program, (ImageCall){.run = run_passes, .context = job}, planes);
+        add_encoding(&program, job, planes[display->passes.count % 2]);
+    } else {
+        add_grade(&program, job, job->step.code.bits, add_target(&program, job->target));
+    }
+    return run_image_program(display->devices, &program, error);
+}
+
+bool display_will_measure(const Display *display, const Picture *picture) {
+    return !is_given(display->exposure) && picture->has_real_units;
+}
+
+photic_status display_develop(Display *display, const Picture *picture, const Target *target, photic_error *error) {
+    if (display_will_measure(display, picture)) display->exposure = measure_exposure(picture);
+    Job job = {display, picture, target, .step = grading_step(display, picture, target->is_pq, &target->image),
+               .upscaled = {picture->width, picture->height}};
+    TRY(upscale_size(display, job.upscaled, error));
+    TRY(measure_passes(&job, error));
+    TRY(backdrop_fit(display->host, picture, &job.backdrop, error));
+    photic_status status = develop(&job, error);
+    memory_free(job.backdrop);
     return status;
 }

@@ -22,6 +22,7 @@ typedef struct Display {
     photic_denoise_callback own_denoiser;
     void *own_denoiser_user;
     ARRAY(photic_pass) passes;
+    bool do_callbacks_use_gpu;
 } Display;
 
 void display_init(Display *display, const Host *host, struct Devices *devices, const photic_display_options *options);
@@ -30,10 +31,17 @@ void display_release(Display *display);
 /* Turns a render's size into that of its display image. */
 photic_status display_size(const Display *display, uint32_t size[2], photic_error *error);
 
-/* Fills `image`, which is RGBA of 8 or 16 bits and of display_size. It is untouched if a callback fails. */
-photic_status display_develop(Display *display, const Picture *picture, bool is_pq, const Image *image,
-                              photic_error *error);
+/* Whether the next picture is measured, which needs its planes. */
+bool display_will_measure(const Display *display, const Picture *picture);
 
-/* Radiance and backdrop as premultiplied RGBA, with no exposure or tone map. */
+typedef struct Target {
+    Image image; /* RGBA of 8 or 16 bits, and of display_size */
+    bool is_pq, is_on_gpu;
+} Target;
+
+/* Fills the target. It is untouched if a callback fails. */
+photic_status display_develop(Display *display, const Picture *picture, const Target *target, photic_error *error);
+
+/* Radiance and backdrop as premultiplied RGBA, with no exposure or tone map. `rgba` is on the GPU if the picture is. */
 photic_status picture_compose(const Host *host, struct Devices *devices, const Picture *picture, Quad *rgba,
                               photic_error *error);

@@ -181,11 +181,23 @@ static photic_status filter_color(const Run *run, Plane noisy, Plane clean, OIDN
                         display->options.denoise_weights);
 }
 
+/* High lowers the error by 1-10% and takes as long as some 25 more rays for each pixel. That pays once the sampling has
+ * cost several times as much. A saved render's cost is not known, and a user's weights get the clean guides. */
+static OIDNQuality choose_quality(const Run *run, const Picture *picture) {
+    const double rays_worth_high = 200;
+    switch (run->display->options.denoise_quality) {
+    case PHOTIC_QUALITY_HIGH: return OIDN_QUALITY_HIGH;
+    case PHOTIC_QUALITY_BALANCED: return OIDN_QUALITY_BALANCED;
+    case PHOTIC_QUALITY_FAST: return OIDN_QUALITY_FAST;
+    case PHOTIC_QUALITY_AUTO: break;
+    }
+    double pixels = (double)(run->region.right - run->region.left) * (run->region.bottom - run->region.top);
+    bool was_cheap = picture->sampling_cost > 0 && picture->sampling_cost < rays_worth_high * pixels;
+    return was_cheap && !run->oidn->is_on_gpu && !run->display->weights ? OIDN_QUALITY_BALANCED : OIDN_QUALITY_HIGH;
+}
+
 static photic_status run_filters(Run *run, const DenoiseJob *job, photic_error *error) {
-    static const OIDNQuality QUALITIES[] = {[PHOTIC_QUALITY_HIGH] = OIDN_QUALITY_HIGH,
-                                            [PHOTIC_QUALITY_BALANCED] = OIDN_QUALITY_BALANCED,
-                                            [PHOTIC_QUALITY_FAST] = OIDN_QUALITY_FAST};
-    OIDNQuality quality = QUALITIES[run->display->options.denoise_quality];
+    OIDNQuality quality = choose_quality(run, job->picture);
     const Picture *picture = job->picture;
     lend(run, ALBEDO, picture->albedo, true);
     lend(run, NORMAL, picture->albedo ? picture->normal : NULL, true); /* it has no network for normals alone */

@@ -1,7 +1,7 @@
 /* What a render hands to a display. Everything is borrowed. */
 #pragma once
 #include "base/image.h"
-#include "kernel/geometry_data.h"
+#include "kernel/image/image_data.h"
 
 typedef struct Backdrop {
     bool is_transparent;
@@ -18,6 +18,11 @@ typedef struct Picture {
     const Quad *albedo, *normal; /* the denoiser's guides; NULL unless they were asked for */
     Backdrop backdrop;
     bool has_real_units;        /* lit by a sky or a model's own lamps, so exposure is measured by default */
-    bool is_transparency_noisy; /* glass, fog or a shadow catcher feeds it, not just outlines */
+    bool is_transparency_noisy; /* glass, fog, blur or a shadow catcher feeds it, not just sharp outlines */
     bool has_variance;          /* the radiance's w holds the variance of the pixel's mean luminance */
+    double sampling_cost;       /* in rays on the CPU; 0 if it is not known */
+
+    /* NULL, or a film on the GPU that stands in for all the planes. */
+    const struct DeviceFilm *film;
+    const Resolve *resolve;
 } Picture;

@@ -5,6 +5,7 @@
 #include "render/view.h"
 
 #define PROGRESS_SECONDS 0.1
+#define GPU_RAY_COST 0.01 /* where a ray on the CPU costs 1 */
 enum { LEAST_GUIDE_SAMPLES = 4, MOST_GUIDE_SAMPLES = 32 };
 
 static void accumulation_free(Accumulation *accumulation) {
@@ -55,6 +56,7 @@ photic_status render_follow_commit(Render *render, photic_error *error) {
     KernelView view;
     TRY(view_create(render->scene, &commit->flat, &render->options, &view, error));
     TRY(accumulation_create(commit, &view, goal_of(&render->options), &render->light, error));
+    render->resolve = resolve_settings(render->scene, &commit->flat, &view);
     render->commit_number = commit->number;
     return PHOTIC_OK;
 }
@@ -118,32 +120,56 @@ static photic_status trace_guides(Render *render, photic_error *error) {
     return PHOTIC_OK;
 }
 
+static bool has_samples(const Render *render) {
+    return render->commit_number == render->commit->number && render->light.film.samples > 0;
+}
+
+static bool is_transparency_noisy(const KernelScene *scene, const KernelView *view) {
+    return scene->has_catchers || scene->fog.node_count || scene->motions || view->camera.lens_radius > 0 ||
+           scene->material_flags & (MATERIAL_TRANSMISSION | MATERIAL_HOLES);
+}
+
+/* All but its planes. */
+static Picture describe_picture(const Render *render) {
+    const Film *film = &render->light.film;
+    const FlatScene *flat = &render->commit->flat;
+    const float *color = flat->backdrop_color;
+    double ray_cost = film->device->kind == PHOTIC_DEVICE_CPU ? 1 : GPU_RAY_COST;
+    return (Picture){.width = film->view.width,
+                     .height = film->view.height,
+                     .backdrop = {flat->is_backdrop_transparent, {color[0], color[1], color[2]}, flat->backdrop_image},
+                     .has_real_units = flat->has_real_units,
+                     .has_variance = film_mean_samples(film) >= 2,
+                     .is_transparency_noisy = is_transparency_noisy(&flat->kernel, &film->view),
+                     .sampling_cost = ray_cost * (double)film->tally.rays};
+}
+
 photic_status render_picture(Render *render, bool with_guides, Picture *picture, photic_error *error) {
     Film *film = &render->light.film;
-    const FlatScene *flat = &render->commit->flat;
-    if (render->commit_number != render->commit->number || film->samples == 0)
+    Memory *memory = render->commit->flat.host.memory;
+    if (!has_samples(render))
         return fail(error, PHOTIC_INVALID, "the render has no samples of the committed scene: converge it first");
-    bool has_layer = flat->kernel.environment.backdrop == BACKDROP_LAYER;
-    if (!render->radiance) render->radiance = allocate(flat->host.memory, Quad, film_pixel_count(film));
-    if (!render->transparency && has_layer)
-        render->transparency = allocate(flat->host.memory, Quad, film_pixel_count(film));
+    bool has_layer = render->resolve.has_transparency;
+    if (!render->radiance) render->radiance = allocate(memory, Quad, film_pixel_count(film));
+    if (!render->transparency && has_layer) render->transparency = allocate(memory, Quad, film_pixel_count(film));
     if (!render->radiance || (has_layer && !render->transparency)) return out_of_memory(error);
     TRY(read_light(&render->light, error));
-    resolve_film(film, &render->scene->backdrop, render->radiance, render->transparency);
+    TRY(resolve_on_host(film, &render->resolve, render->radiance, render->transparency, error));
     if (with_guides) TRY(trace_guides(render, error));
 
-    const float *color = flat->backdrop_color;
-    *picture =
-        (Picture){.width = film->view.width,
-                  .height = film->view.height,
-                  .radiance = render->radiance,
-                  .transparency = render->transparency,
-                  .albedo = with_guides ? film_plane(&render->guides.film, PLANE_ALBEDO) : NULL,
-                  .normal = with_guides ? film_plane(&render->guides.film, PLANE_NORMAL) : NULL,
-                  .backdrop = {flat->is_backdrop_transparent, {color[0], color[1], color[2]}, flat->backdrop_image},
-                  .has_real_units = flat->has_real_units,
-                  .has_variance = render_stats(render).samples >= 2,
-                  .is_transparency_noisy = flat->kernel.has_catchers || flat->kernel.fog.node_count ||
-                                           flat->kernel.material_flags & (MATERIAL_TRANSMISSION | MATERIAL_HOLES)};
+    *picture = describe_picture(render);
+    picture->radiance = render->radiance;
+    picture->transparency = render->transparency;
+    picture->albedo = with_guides ? film_plane(&render->guides.film, PLANE_ALBEDO) : NULL;
+    picture->normal = with_guides ? film_plane(&render->guides.film, PLANE_NORMAL) : NULL;
     return PHOTIC_OK;
+}
+
+bool render_picture_on_gpu(const Render *render, Picture *picture) {
+    const Film *film = &render->light.film;
+    if (!has_samples(render) || !film->on_device || film->device->kind == PHOTIC_DEVICE_CPU) return false;
+    *picture = describe_picture(render);
+    picture->film = film->on_device;
+    picture->resolve = &render->resolve;
+    return true;
 }

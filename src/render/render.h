@@ -18,6 +18,7 @@ typedef struct Render {
 
     uint64_t commit_number; /* that the rest belongs to; 0 for none */
     Accumulation light, guides;
+    Resolve resolve;
     Quad *radiance, *transparency; /* resolved from `light` */
 } Render;
 
@@ -28,3 +29,5 @@ void render_clear(Render *render);
 photic_status render_converge(Render *render, photic_progress progress, void *user, photic_error *error);
 photic_render_stats render_stats(const Render *render);
 photic_status render_picture(Render *render, bool with_guides, Picture *picture, photic_error *error);
+/* Leaves the film where it is, for the display to resolve. False unless it has samples and is on a GPU. */
+bool render_picture_on_gpu(const Render *render, Picture *picture);

@@ -1,6 +1,9 @@
-/* From a film's planes to radiance and transparency, with shadow catchers worked in. */
+/* From a film's planes to radiance and transparency. The math is in kernel/image/resolve.h. */
 #pragma once
 #include "render/film.h"
 
-/* `radiance` gets the variance of each pixel's mean luminance in w. `transparency` may be NULL. */
-void resolve_film(const Film *film, const photic_backdrop_options *backdrop, Quad *radiance, Quad *transparency);
+Resolve resolve_settings(const Scene *scene, const FlatScene *flat, const KernelView *view);
+
+/* Resolves the host's copy of the film. `transparency` may be NULL. */
+photic_status resolve_on_host(const Film *film, const Resolve *settings, Quad *radiance, Quad *transparency,
+                              photic_error *error);

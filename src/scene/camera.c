@@ -6,7 +6,9 @@
 #include "scene/pick.h"
 
 static const double DEFAULT_FOV = 30, DEFAULT_ORBIT[2] = {DEFAULT_AZIMUTH, DEFAULT_ELEVATION};
-static const double FRAME_FILL = 0.9; /* the share of the picture that automatic framing fills */
+
+/* The share of the picture that automatic framing fills. A floor's shadow needs room. */
+static double frame_fill(const Scene *scene) { return scene->backdrop.floor ? 0.76 : 0.9; }
 
 /* ---- The image plane ---- */
 
@@ -84,7 +86,8 @@ static void centre_in_picture(const Scene *scene, const Transform *frame, const 
 /* Moves the camera, which stands at its target, back until it sees everything; without a target also sideways. */
 static void step_back(const Scene *scene, bool has_target, const double size[2], CameraView *view) {
     double slopes[2], move[3] = {0, 0, -INFINITY};
-    for (int axis = 0; axis < 2; axis++) slopes[axis] = FRAME_FILL * fabs(view->plane_scale[axis]) * size[axis] / 2;
+    for (int axis = 0; axis < 2; axis++)
+        slopes[axis] = frame_fill(scene) * fabs(view->plane_scale[axis]) * size[axis] / 2;
     Fit fit = fit_subject(scene, &view->to_world, slopes);
     for (int axis = 0; axis < 2; axis++) {
         if (!has_target) move[axis] = (fit.low[axis] + fit.high[axis]) / 2;
@@ -104,7 +107,7 @@ static double framing_height(const Scene *scene, const double size[2], const Cam
     double half = 0;
     for (int axis = 0; axis < 2; axis++)
         half = greater(half, greater(fit.high[axis], -fit.low[axis]) * size[1] / size[axis]);
-    return half > 0 ? 2 * half / FRAME_FILL : 1;
+    return half > 0 ? 2 * half / frame_fill(scene) : 1;
 }
 
 /* ---- Placement ---- */

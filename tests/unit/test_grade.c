@@ -11,7 +11,9 @@ static void develop_as(photic_pixel_type type, void *pixels) {
     display_init(&display, &engine->host, &engine->devices, &options);
     assert_int_equal(display_size(&display, size, &error), PHOTIC_OK);
     Image image = {size[0], size[1], 4, type, pixels};
-    assert_int_equal(display_develop(&display, &picture, !isnan(options.hdr_peak), &image, &error), PHOTIC_OK);
+    assert_int_equal(
+        display_develop(&display, &picture, &(Target){.image = image, .is_pq = !isnan(options.hdr_peak)}, &error),
+        PHOTIC_OK);
     display_release(&display);
 }
 

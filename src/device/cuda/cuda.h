@@ -14,11 +14,10 @@ photic_status cuda_device_set_context(Device *device, void *context, photic_erro
 /* Tries each card. Where there is none, it tells why in one entry. */
 void cuda_list_devices(Host host, photic_device_receiver receive, void *user);
 
-/* RGBA floats in the GPU's memory. Filling it gives its address there. */
+/* RGBA floats in the GPU's memory. */
 typedef struct CudaImage CudaImage;
 CudaImage *cuda_image_create(Device *device);
 void cuda_image_destroy(CudaImage *image);
-photic_status cuda_image_from_film(CudaImage *image, const DeviceFilm *film, const float **address,
-                                   photic_error *error);
-photic_status cuda_image_from_host(CudaImage *image, const float *values, size_t count, const float **address,
-                                   photic_error *error);
+/* Makes room for `count` floats, fills it unless `values` is NULL, and gives its address there. */
+photic_status cuda_image_prepare(CudaImage *image, const float *values, size_t count, float **address,
+                                 photic_error *error);

@@ -26,6 +26,11 @@ static KernelFilm film_at(const CudaFilm *film, char *start) {
     return (KernelFilm){(Quad *)start, (uint32_t *)(start + plane_bytes(film))};
 }
 
+KernelFilm cuda_film_arrays(const DeviceFilm *film) {
+    const CudaFilm *own = (const CudaFilm *)film;
+    return gpu_still_has(&own->device->gpu, &own->buffer) ? film_at(own, own->buffer.address) : (KernelFilm){0};
+}
+
 void cuda_destroy_film(DeviceFilm *film) {
     CudaFilm *own = (CudaFilm *)film;
     gpu_discard(&own->device->gpu, &own->buffer);
@@ -185,30 +190,13 @@ void cuda_image_destroy(CudaImage *image) {
     memory_free(image);
 }
 
-static photic_status lend_image(CudaImage *image, const float **address, photic_error *error) {
-    gpu_wait(image->gpu);
-    *address = gpu_has_failed(image->gpu) ? NULL : (const float *)image->buffer.address;
-    return gpu_leave(image->gpu, error);
-}
-
-photic_status cuda_image_from_film(CudaImage *image, const DeviceFilm *film, const float **address,
-                                   photic_error *error) {
-    const CudaFilm *own = (const CudaFilm *)film;
+photic_status cuda_image_prepare(CudaImage *image, const float *values, size_t count, float **address,
+                                 photic_error *error) {
     gpu_enter(image->gpu);
-    if (gpu_still_has(image->gpu, &own->buffer) &&
-        gpu_reserve(image->gpu, &image->buffer, pixel_count(own) * sizeof(Quad))) {
-        Launch launch = {
-            .kernel = {.film = film_at(own, own->buffer.address), .batch.outputs = (Quad *)image->buffer.address},
-            .count = (uint32_t)pixel_count(own)};
-        gpu_launch(image->gpu, KERNEL_copy_radiance, blocks_for(launch.count, BLOCK_THREADS), &launch);
-    }
-    return lend_image(image, address, error);
-}
-
-photic_status cuda_image_from_host(CudaImage *image, const float *values, size_t count, const float **address,
-                                   photic_error *error) {
-    gpu_enter(image->gpu);
-    if (gpu_reserve(image->gpu, &image->buffer, count * sizeof *values))
+    if (gpu_reserve(image->gpu, &image->buffer, count * sizeof *values) && values) {
         gpu_upload(image->gpu, image->buffer.address, values, count * sizeof *values);
-    return lend_image(image, address, error);
+        gpu_wait(image->gpu);
+    }
+    *address = gpu_has_failed(image->gpu) ? NULL : (float *)image->buffer.address;
+    return gpu_leave(image->gpu, error);
 }

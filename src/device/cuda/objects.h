@@ -25,5 +25,7 @@ photic_status cuda_sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_err
 photic_status cuda_read_film(DeviceFilm *film, photic_error *error);
 photic_status cuda_survey(DeviceFilm *film, const KernelPlan *plan, photic_error *error);
 photic_status cuda_copy_array(DeviceFilm *film, LearningArray array, size_t bytes, bool to_device, photic_error *error);
+/* For a thread that has entered the GPU, which fails if it has lost them. */
+KernelFilm cuda_film_arrays(const DeviceFilm *film);
 void cuda_destroy_film(DeviceFilm *film);
 photic_status cuda_run_image(Device *device, const ImageProgram *program, photic_error *error);

@@ -2,6 +2,7 @@
 #pragma once
 #include "kernel/image/grade.h"
 #include "kernel/image/jnlm.h"
+#include "kernel/image/resolve.h"
 #include "kernel/image/upscale.h"
 
 /* Does a step's work for LANES pixels from (left, y) on, which must be in the grid. */
@@ -9,6 +10,7 @@ KERNEL void run_image_step(const ImageStep *step, uint32_t left, uint32_t y) {
     vuint x = lane_numbers() + left;
     Pixels at = {(int32_t)left, (int32_t)y, (vint)x, x < step->width};
     switch (step->kernel) {
+    case IMAGE_RESOLVE: resolve_film(step, at); break;
     case IMAGE_COMPOSE: compose(step, at); break;
     case IMAGE_GRADE: grade(step, at); break;
     case IMAGE_BLOOM_START: bloom_start(step, at); break;

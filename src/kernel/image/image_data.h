@@ -7,6 +7,7 @@
 
 /* With the planes that each takes, in order; those in brackets may be missing. */
 typedef enum ImageKernel {
+    IMAGE_RESOLVE,       /* radiance, [transparency], a film's planes, its counts */
     IMAGE_COMPOSE,       /* out, radiance, [transparency], [backdrop] */
     IMAGE_GRADE,         /* out, radiance, [transparency], [backdrop], [bloom] */
     IMAGE_BLOOM_START,   /* out, radiance */
@@ -19,6 +20,21 @@ typedef enum ImageKernel {
     IMAGE_JNLM_FILTER,   /* new signal, guides, signal */
     IMAGE_JNLM_JOIN      /* out, guides, signal */
 } ImageKernel;
+
+enum { FADE_BORDER = 2 };
+
+/* How a catcher's shadow fades towards one edge of the picture. Zeros keep it whole. */
+typedef struct FadingEdge {
+    float amount;    /* the share that is gone at the edge */
+    float per_pixel; /* 1 over the width of the fade */
+} FadingEdge;
+
+typedef struct Resolve {
+    uint32_t plane_count;
+    bool has_transparency, is_shadow_grey;
+    float shadow_color[3], shadow_strength;
+    FadingEdge edges[4]; /* left, top, right, bottom */
+} Resolve;
 
 /* As photic_tone_map. */
 typedef enum ToneCurve { TONE_NEUTRAL, TONE_AGX, TONE_NONE, TONE_ACES, TONE_CINEON, TONE_REINHARD } ToneCurve;
@@ -65,6 +81,7 @@ typedef struct ImageStep {
     uint32_t width, height;
     uint32_t source_width, source_height; /* of the plane that is resampled */
     void *planes[IMAGE_STEP_PLANES];
+    Resolve resolve;
     PixelCode code;
     Grade grade;
     Bloom bloom;

@@ -37,10 +37,12 @@ KERNEL vquad read_source(const ImageStep *step, int plane, vint x, int32_t y) {
     return read_at(step->planes[plane], step->source_width, step->source_height, x, y);
 }
 
-KERNEL void write_pixels(const ImageStep *step, Pixels at, vquad value) {
-    Quad scrap, *row = (Quad *)step->planes[0] + (size_t)at.y * step->width;
+KERNEL void write_plane(const ImageStep *step, int plane, Pixels at, vquad value) {
+    Quad scrap, *row = (Quad *)step->planes[plane] + (size_t)at.y * step->width;
     store_quad(writable(at.inside, locate(at.inside, row, (vuint)at.x), &scrap), 0, value);
 }
+
+KERNEL void write_pixels(const ImageStep *step, Pixels at, vquad value) { write_plane(step, 0, at, value); }
 
 /* By rows. */
 KERNEL vec3 apply_matrix(vec3 color, float xx, float xy, float xz, float yx, float yy, float yz, float zx, float zy,

@@ -6,9 +6,3 @@ ENTRY(image_step, 1, ImageStep) {
     FOR_EACH_THREAD (i)
         if (i < launch->width * launch->height) run_image_step(launch, i % launch->width, i / launch->width);
 }
-
-/* A film's radiance as opaque RGBA, in the outputs. */
-ENTRY(copy_radiance, 1, Launch) {
-    FOR_EACH_THREAD (i)
-        if (i < launch->count) launch->kernel.batch.outputs[i] = with_w(xyz(launch->kernel.film.planes[i]), 1);
-}

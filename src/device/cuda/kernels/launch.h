@@ -13,7 +13,7 @@
     X(rays, trace_triangles) X(rays, trace_instances) X(rays, trace_all) \
     X(rays, shadow_triangles) X(rays, shadow_instances) X(rays, shadow_all) \
     X(shade_plain, shade_plain) X(shade_any, shade_any) X(finish, finish_paths) \
-    X(fog, fog_paths) X(image, image_step) X(image, copy_radiance)
+    X(fog, fog_paths) X(image, image_step)
 /* clang-format on */
 
 /* The materials that shade_plain serves. */
