@@ -84,6 +84,8 @@ target_link_libraries(photic PRIVATE photic_library jansson::jansson m)
 
 add_executable(embed examples/embed.c)
 target_link_libraries(embed PRIVATE photic_library)
+add_executable(display_speed bench/display_speed.c)
+target_link_libraries(display_speed PRIVATE photic_library)
 include(src/io/vdb/reader.cmake)
 
 if(PHOTIC_TESTS)

@@ -56,7 +56,8 @@ def tidy(database: str, source: Path) -> bool:
 def main() -> int:
     build, *names = sys.argv[1:]
     entries = json.loads(Path(build, "compile_commands.json").read_text())
-    commands = {Path(entry["file"]).resolve(): entry for entry in entries if entry["file"].endswith(".c")}
+    # The tests compile the GPU kernels as C.
+    commands = {Path(item["file"]).resolve(): item for item in entries if item["file"].endswith((".c", ".cu"))}
     sources = sources_for({Path(name).resolve() for name in names}, [path for path in commands if path.exists()])
     with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(os.cpu_count()) as pool:
         Path(database, "compile_commands.json").write_text(json.dumps(list(commands.values())))

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Render a Photic scene file with Blender Cycles (bpy 5.3): unclamped, box-filtered, not denoised.
+"""Render a Photic scene file with Blender Cycles (bpy 5.3): unclamped, box-filtered, and by default not denoised.
 
 The seconds leave out import, synchronisation and the BVH build, and the fixed cost that a one-sample render shows.
 """
@@ -177,6 +177,7 @@ def main() -> None:
     parser = adapter_parser(__doc__)
     parser.add_argument("--guiding", action="store_true", help="turn on path guiding")
     parser.add_argument("--no-light-tree", action="store_true", help="choose lights by area, which is cheaper")
+    parser.add_argument("--denoised", type=int, nargs="+", default=[], help="samples for PREFIX-denoised-N.pfm")
     parser.add_argument("--cold", action="store_true", help="render once for each seed, with no warm-up")
     args = parser.parse_args()
     if args.samples < 2 and not args.cold:
@@ -197,6 +198,10 @@ def main() -> None:
             seconds = (seconds - one_sample) * args.samples / (args.samples - 1)
         stats["sampling_seconds"].append(seconds)
         convert(exr, Path(f"{args.prefix}-{seed}.pfm"))
+    for samples in args.denoised:
+        scene.cycles.use_denoising = True  # Its defaults are OIDN's high quality, with prefiltered albedo and normals.
+        render(samples, samples, exr)
+        convert(exr, Path(f"{args.prefix}-denoised-{samples}.pfm"))
     exr.unlink()
     Path(f"{args.prefix}.json").write_text(json.dumps(stats))
     os._exit(0)  # Blender's shutdown is no part of its start-up time.

@@ -234,7 +234,7 @@ PHOTIC_API photic_status photic_scene_create(photic_engine *engine, photic_scene
 PHOTIC_API void photic_scene_destroy(photic_scene *scene);
 
 /* Adds a model or a scene file (.json). The keys of a scene file's "render" and "display" are written over those of
- * `settings`, which may be NULL. */
+ * `settings`, which may be NULL; a string that they give lasts as long as the scene. */
 PHOTIC_API photic_status photic_scene_load(photic_scene *scene, const photic_model_options *model,
                                            photic_settings *settings, photic_error *error);
 

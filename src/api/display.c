@@ -147,7 +147,8 @@ static photic_status read_pixels(photic_display *display, photic_render *render,
     if (denoiser == DENOISER_NONE && engine_of(render) == display->engine && picture_on_gpu(render, &picture) &&
         !display_will_measure(&display->display, &picture)) {
         photic_status status = develop_pixels(&display->display, denoiser, &picture, target, count, error);
-        if (status != PHOTIC_UNAVAILABLE) return status;
+        /* The host has the samples too, but a fault also ends the memory of a target on the GPU. */
+        if (status != PHOTIC_UNAVAILABLE || target.is_on_gpu) return status;
     }
     TRY(picture_of(render, denoiser != DENOISER_NONE, &picture, error));
     return develop_pixels(&display->display, denoiser, &picture, target, count, error);

@@ -58,5 +58,6 @@ photic_status picture_of(photic_render *render, bool with_guides, Picture *pictu
 }
 
 bool picture_on_gpu(const photic_render *render, Picture *picture) {
-    return !render->scene->has_edits && render_picture_on_gpu(&render->render, picture);
+    return !render->scene->has_edits && render_picture_on_gpu(&render->render, picture) &&
+           cuda_film_is_alive(picture->film);
 }

@@ -39,6 +39,7 @@ void scene_roll_back(Scene *scene, const SceneMark *mark) {
     for (size_t i = mark->volumes; i < scene->volumes.count; i++) density_grid_free(&scene->volumes.items[i].grid);
     for (size_t i = mark->model_choices; i < scene->model_choices.count; i++)
         memory_free(scene->model_choices.items[i].name);
+    for (size_t i = mark->texts; i < scene->texts.count; i++) memory_free(scene->texts.items[i]);
     for (size_t i = mark->players; i < scene->players.count; i++)
         scene->players.items[i].release(scene->players.items[i].state);
     for (size_t i = mark->model_cameras; i < scene->model_cameras.count; i++)

@@ -83,6 +83,7 @@ typedef struct ModelPlayer {
     X(SceneVolume, volumes)                                                \
     X(photic_section_options, sections)                                    \
     X(ModelChoice, model_choices)                                          \
+    X(char *, texts) /* that a loaded file's settings point to */          \
     X(ModelPlayer, players)                                                \
     X(photic_camera_options, model_cameras) /* placed in the world */
 

@@ -41,6 +41,42 @@ def test_a_cut_out_has_no_fringe(photic, name):
     assert np.abs(outline[:, :3] - [231, 89, 89]).max() <= 1
 
 
+def on_floor(**rest):
+    return {"shapes": [{"type": "cube"}], "environment": {"type": "studio"}, "render": {"size": [72, 60]}} | rest
+
+
+@pytest.mark.parametrize(
+    "flags", ["", "--denoise jnlm", "--denoise none --camera-projection orthographic", "--upscale 1.5"]
+)
+def test_the_floors_shadow_fades_before_the_frame(photic, flags):
+    assert (border(picture(photic, on_floor(), "a.png", "--floor", *flags.split())) == 255).all()
+
+
+@pytest.mark.parametrize(("height", "columns"), [(5, slice(16, -16)), (2.1, slice(20, -20))])
+def test_the_fade_spares_contact_shadows(photic, height, columns):
+    """The floor matches a catcher of the user's, which never fades. The closer view cuts the cube on every side."""
+    camera = {"projection": "orthographic", "height": height, "position": [5, 3, 5], "target": [0, -0.5, 0]}
+    scene = on_floor(camera=camera, backdrop={"color": 1})
+    catcher = {"type": "plane", "scale": 50, "position": [0, -1, 0], "shadow_catcher": True}
+    catcher["material"] = {"base_color": 0.8, "specular_weight": 0}
+    whole = photic.render(scene | {"shapes": [*scene["shapes"], catcher]}, samples=64)
+    faded = photic.render(scene, "--floor", samples=64)
+    rows = slice(42, 48) if height == 5 else slice(-4, None)
+    assert whole[rows, columns].mean() < 0.85 and border(whole).min() < 0.98
+    assert faded[rows, columns].mean() == pytest.approx(whole[rows, columns].mean(), abs=0.02)
+
+
+def test_a_blurred_outline_is_denoised(photic):
+    scene = product(unlit=True)
+    scene["camera"] |= {"f_stop": 0.1, "focus_distance": 2}
+
+    def alpha(*flags):
+        return picture(photic, scene, "a.png", "--backdrop", "transparent", "--sampler", "random", *flags)[..., 3]
+
+    truth = alpha("--denoise", "none", "--samples", 512)
+    assert np.square(alpha() - truth).mean() < np.square(alpha("--denoise", "none") - truth).mean() / 2
+
+
 def test_a_jpeg_of_a_cut_out_lies_on_white(photic):
     assert border(picture(photic, product(), "a.jpg", "--backdrop", "transparent")).min() >= 253
 

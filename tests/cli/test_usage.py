@@ -133,7 +133,7 @@ def test_control_characters_from_a_file_are_made_harmless(photic):
 def test_the_schema_agrees_with_the_reader(photic, scene, is_valid):
     validator = jsonschema.Draft202012Validator(json.loads(photic.call("schema").stdout))
     assert validator.is_valid(scene) == is_valid
-    assert photic.run(scene, "a.pfm", "--samples", 1).returncode == (0 if is_valid else 2)
+    assert photic.run(scene, "a.pfm", "--samples", 1, "--size", "8x8").returncode == (0 if is_valid else 2)
 
 
 def test_the_examples_follow_the_schema(photic):

@@ -77,6 +77,8 @@ static bool holds(const void *address, size_t bytes) {
     return false;
 }
 
+bool fake_holds(const void *address, size_t bytes) { return current && holds(address, bytes); }
+
 void *fake_context_create(void) {
     Context *context = calloc(1, sizeof *context);
     context->holders = 1;
@@ -198,6 +200,7 @@ DriverResult cuMemcpyHtoDAsync_v2(void *target, const void *source, size_t bytes
     ENTER();
     if (!holds(target, bytes)) return misuse(INVALID_VALUE);
     memcpy(target, source, bytes);
+    fake.copied_bytes += (long)bytes;
     return 0;
 }
 
@@ -207,6 +210,7 @@ DriverResult cuMemcpyDtoHAsync_v2(void *target, const void *source, size_t bytes
     ENTER();
     if (!holds(source, bytes)) return misuse(INVALID_VALUE);
     memcpy(target, source, bytes);
+    fake.copied_bytes += (long)bytes;
     return 0;
 }
 

@@ -1,6 +1,8 @@
 /* A stand-in for libcuda.so.1 that runs the GPU's kernels as plain C, so that all of the CUDA device is tested without
  * a GPU. Tests steer it through this struct, and programs through FAKE_CUDA_<FIELD> in the environment. */
 #pragma once
+#include <stdbool.h>
+#include <stddef.h>
 
 typedef struct FakeCuda {
     long fault_at;     /* when positive, that call from now faults, and its context stays broken */
@@ -11,10 +13,13 @@ typedef struct FakeCuda {
     long no_card;
 
     long calls, faults, bytes, contexts; /* so far, or alive */
+    long copied_bytes;                   /* in both directions */
     long misuses;                        /* calls without a context, and copies outside its memory */
 } FakeCuda;
 
 FakeCuda *fake_cuda(void);
+/* Whether that memory belongs to this thread's current context. */
+bool fake_holds(const void *address, size_t bytes);
 
 /* As an application would. A context must be empty when it is destroyed, unless it is broken. */
 void *fake_context_create(void);

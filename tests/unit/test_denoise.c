@@ -70,8 +70,9 @@ static void noise_goes_and_light_and_texture_stay(void **state) {
     picture.transparency = NULL;
     picture.has_variance = true; /* and it is 0, as on a shadow catcher */
     for (EACH_DENOISER)
-        for (options.denoise_quality = 0; options.denoise_quality <= PHOTIC_QUALITY_FAST; options.denoise_quality++) {
-            paint_floor(powf(1e4f, (float)options.denoise_quality - 1));
+        for (options.denoise_quality = PHOTIC_QUALITY_HIGH; options.denoise_quality <= PHOTIC_QUALITY_FAST;
+             options.denoise_quality++) {
+            paint_floor(powf(1e4f, (float)options.denoise_quality - PHOTIC_QUALITY_BALANCED));
             start(*wish);
             assert_int_equal(run(), PHOTIC_OK);
             assert_true(squared_error(clean.radiance) < squared_error(radiance) / 16);
@@ -79,6 +80,26 @@ static void noise_goes_and_light_and_texture_stay(void **state) {
             finish();
         }
 }
+
+#ifdef PHOTIC_HAS_OIDN
+static double error_after(photic_denoise_quality quality, double rays_per_pixel) {
+    options.denoise_quality = quality;
+    picture.sampling_cost = rays_per_pixel * COUNT;
+    start(PHOTIC_DENOISE_OIDN);
+    assert_int_equal(run(), PHOTIC_OK);
+    double left = squared_error(clean.radiance);
+    finish();
+    return left;
+}
+
+static void the_quality_follows_what_the_sampling_cost(void **state) {
+    (void)state;
+    paint_floor(1);
+    double high = error_after(PHOTIC_QUALITY_HIGH, 10), balanced = error_after(PHOTIC_QUALITY_BALANCED, 1000);
+    assert_true(high != balanced);
+    assert_true(error_after(PHOTIC_QUALITY_AUTO, 10) == balanced && error_after(PHOTIC_QUALITY_AUTO, 1000) == high);
+}
+#endif
 
 static void jnlm_leaves_a_converged_picture_alone(void **state) {
     (void)state;
@@ -189,6 +210,9 @@ static void without_oidn_auto_goes_on_and_oidn_is_unavailable(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         canvas_test(noise_goes_and_light_and_texture_stay),
+#ifdef PHOTIC_HAS_OIDN
+        canvas_test(the_quality_follows_what_the_sampling_cost),
+#endif
         canvas_test(jnlm_leaves_a_converged_picture_alone),
         canvas_test(jnlm_does_not_flood_the_surroundings_of_a_glint),
         canvas_test(a_noisy_shadow_is_smoothed_and_exact_pixels_stay),

@@ -20,13 +20,15 @@ static void every_default_is_valid_and_every_name_unique(void **state) {
     assert_null(photic_option_table_of(PHOTIC_GROUP_COUNT));
 }
 
-/* photic_scene_load hands these structs out of a scene file, and a string in them would have no owner. */
-static void settings_hold_no_strings(void **state) {
+/* photic_scene_load hands these structs out of a scene file, which gives an owner to one string only. */
+static void settings_hold_no_other_string(void **state) {
     (void)state;
     const photic_group groups[] = {PHOTIC_GROUP_RENDER, PHOTIC_GROUP_DISPLAY};
     for (size_t i = 0; i < 2; i++)
-        for (size_t row = 0; row < options_table(groups[i])->count; row++)
-            assert_true(options_table(groups[i])->options[row].count > 0);
+        for (size_t row = 0; row < options_table(groups[i])->count; row++) {
+            const photic_option *option = &options_table(groups[i])->options[row];
+            if (!option->count) assert_string_equal(option->name, "denoise_weights");
+        }
 }
 
 #define parse(GROUP, options, name, text) photic_option_parse(PHOTIC_GROUP_##GROUP, &(options), name, text, &error)
@@ -101,7 +103,7 @@ static void the_nearest_name_is_the_one_meant(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_default_is_valid_and_every_name_unique),
-                                       cmocka_unit_test(settings_hold_no_strings),
+                                       cmocka_unit_test(settings_hold_no_other_string),
                                        cmocka_unit_test(text_sets_each_kind),
                                        cmocka_unit_test(hex_colours_are_srgb),
                                        cmocka_unit_test(wrong_text_is_refused_and_changes_nothing),

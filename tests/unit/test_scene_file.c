@@ -45,12 +45,14 @@ static void every_part_reaches_the_scene(void **state) {
     (void)state;
     write_grey_pixel("grey.pfm");
     settings.render.seed = 7;
-    expect_load("\xef\xbb\xbf{'version': 1, '$schema': 'x',\r\n"
-                "'shapes': [{'type': 'cube', 'name': 'box', 'scale': 2, 'position': [1, 2, 3], 'color': '#000000'}],"
-                "'lights': [{'type': 'spot', 'color': 0.5}], 'sections': [{'cap': false}],"
-                "'volumes': [{'min': [0, 0, 0], 'max': [1, 1, 1], 'extinction': 3}],"
-                "'environment': {'file': 'grey.pfm'}, 'backdrop': {'floor': true}, 'camera': {'focus_object': 'box'},"
-                "'render': {'size': [3, 4], 'samples': 1e3}, 'display': {'tone_map': 'agx'}}");
+    expect_load(
+        "\xef\xbb\xbf{'version': 1, '$schema': 'x',\r\n"
+        "'shapes': [{'type': 'cube', 'name': 'box', 'scale': 2, 'position': [1, 2, 3], 'color': '#000000'}],"
+        "'lights': [{'type': 'spot', 'color': 0.5}], 'sections': [{'cap': false}],"
+        "'volumes': [{'min': [0, 0, 0], 'max': [1, 1, 1], 'extinction': 3}],"
+        "'environment': {'file': 'grey.pfm'}, 'backdrop': {'floor': true}, 'camera': {'focus_object': 'box'},"
+        "'render': {'size': [3, 4], 'samples': 1e3}, 'display': {'tone_map': 'agx', 'denoise_weights': 'a.tza'}}");
+    assert_string_equal(settings.display.denoise_weights, "a.tza");
     const SceneObject *box = &scene.objects.items[0];
     assert_true(box->transform.rows[1][1] == 2 && box->transform.rows[2][3] == 3 && box->color[0] == 0);
     assert_true(scene.lights.items[0].options.color[2] == 0.5 && scene.volumes.items[0].options.extinction == 3);

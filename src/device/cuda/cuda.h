@@ -11,6 +11,9 @@ bool cuda_device_is_open(const Device *device);
 /* NULL asks for the first card that works. */
 photic_status cuda_device_set_context(Device *device, void *context, photic_error *error);
 
+/* False once its context has ended. */
+bool cuda_film_is_alive(const DeviceFilm *film);
+
 /* Tries each card. Where there is none, it tells why in one entry. */
 void cuda_list_devices(Host host, photic_device_receiver receive, void *user);
 

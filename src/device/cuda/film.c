@@ -31,6 +31,13 @@ KernelFilm cuda_film_arrays(const DeviceFilm *film) {
     return gpu_still_has(&own->device->gpu, &own->buffer) ? film_at(own, own->buffer.address) : (KernelFilm){0};
 }
 
+bool cuda_film_is_alive(const DeviceFilm *film) {
+    Gpu *gpu = &((const CudaFilm *)film)->device->gpu;
+    gpu_enter(gpu);
+    cuda_film_arrays(film);
+    return gpu_leave(gpu, NULL) == PHOTIC_OK;
+}
+
 void cuda_destroy_film(DeviceFilm *film) {
     CudaFilm *own = (CudaFilm *)film;
     gpu_discard(&own->device->gpu, &own->buffer);

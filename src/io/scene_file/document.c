@@ -114,7 +114,15 @@ static photic_status read_render(Document *document, json_t *object) {
 }
 
 static photic_status read_display(Document *document, json_t *object) {
-    return read_struct(document, object, PHOTIC_GROUP_DISPLAY, &document->settings.display);
+    photic_display_options *display = &document->settings.display;
+    const char *weights = display->denoise_weights;
+    TRY(read_struct(document, object, PHOTIC_GROUP_DISPLAY, display));
+    if (display->denoise_weights == weights) return PHOTIC_OK;
+    /* The settings outlive the document. */
+    Scene *scene = document->reader.scene;
+    char **kept = array_push(scene->host.memory, &scene->texts);
+    if (kept) display->denoise_weights = *kept = memory_copy_text(scene->host.memory, display->denoise_weights);
+    return kept && *kept ? PHOTIC_OK : out_of_memory(document->reader.error);
 }
 
 typedef struct Part {
