@@ -2,7 +2,7 @@
 # make demo    also renders build/demo.png
 # make test    also runs the tests
 # make fuzz    builds the fuzzers in build-fuzz/tests/, with clang
-# Options for CMake go in CMAKE_FLAGS, as in: make CMAKE_FLAGS=-DPHOTIC_CUDA=OFF
+# Options for CMake go in CMAKE_FLAGS, as in: make CMAKE_FLAGS=-DPHOTIC_CUDA=OFF; those for CTest go in CTEST_FLAGS.
 
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -30,7 +30,7 @@ demo: all
 test: .env/environment-test.yml
 	@$(call configure,-DPHOTIC_TESTS=ON)
 	@$(compile)
-	@cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
+	@cd $(BUILD) && ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FLAGS)
 
 fuzz: BUILD = build-fuzz
 fuzz: .env/environment-test.yml
@@ -38,7 +38,7 @@ fuzz: .env/environment-test.yml
 	@$(compile) --target fuzzers
 
 clean:
-	rm -rf build build-fuzz build-sanitized
+	rm -rf build build-fuzz build-minimal build-sanitized
 
 # .env/ keeps a copy of each list that it has installed. A link to an environment elsewhere is its owner's to update.
 .env/environment-test.yml: .env/environment.yml

@@ -27,14 +27,15 @@ target_compile_options(test_lanes_4 PRIVATE ${lane_flags_4})
 target_link_libraries(test_lanes_4 PRIVATE photic_internals cmocka::cmocka)
 add_test(NAME test_lanes_4 COMMAND test_lanes_4)
 
-# Without PHOTIC_FUZZ the fuzzers are only compiled, so that they keep up with the code.
+# The fuzzers are always compiled, so that they keep up with the code. With clang's sanitizers they also link and start.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/fuzz_*.c)
 add_custom_target(fuzzers)
 foreach(source ${fuzzers})
     cmake_path(GET source STEM name)
-    if(PHOTIC_FUZZ)
+    if(PHOTIC_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
         add_executable(${name} ${source})
         target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+        add_test(NAME ${name} COMMAND ${name} -runs=1 -seed=1)
     else()
         add_library(${name} OBJECT ${source})
     endif()
