@@ -5,7 +5,7 @@ static void destroy_scene(DeviceScene *scene) {
 }
 
 static photic_status place_scene(Commit *commit, DeviceScene *previous, photic_error *error) {
-    photic_error cause;
+    photic_error cause = {.status = PHOTIC_FAILED};
     for (Device *device = devices_preferred(commit->devices); device;
          device = devices_after_failure(commit->devices, device, &cause, error)) {
         DeviceScene *usable = previous && previous->device == device ? previous : NULL;

@@ -5,8 +5,6 @@
 /* As shares of the picture's shorter side. */
 static const double NARROWEST_FADE = 0.06, WIDEST_FADE = 0.3;
 
-static Vector vector_of_floats(const float xyz[3]) { return (Vector){xyz[0], xyz[1], xyz[2]}; }
-
 /* About how many pixels lie between the subject and each edge of the picture; negative where it crosses one. */
 static void find_margins(const Scene *scene, const FlatScene *flat, const KernelView *view, double margins[4]) {
     const KernelCamera *camera = &view->camera;

@@ -5,7 +5,7 @@
 #include "cuda/fake_driver.h"
 #include "device/cuda/images.h"
 
-enum { WIDTH = 24, HEIGHT = 16, PIXELS = WIDTH * HEIGHT, COUNT = 4 * PIXELS };
+enum { COLUMNS = 24, ROWS = 16, PIXELS = COLUMNS * ROWS, COUNT = 4 * PIXELS };
 
 /* The fake driver has the kernels itself, so a build without nvcc serves too. */
 const void *module_image(GpuModule module) { return (void)module, ""; }
@@ -33,7 +33,7 @@ static int start(void **state) {
     photic_render_options sampling = photic_render_defaults();
     wish.device = PHOTIC_DEVICE_CUDA;
     backdrop.floor = true;
-    sampling.size[0] = WIDTH, sampling.size[1] = HEIGHT, sampling.samples = 2;
+    sampling.size[0] = COLUMNS, sampling.size[1] = ROWS, sampling.samples = 2;
     options = photic_display_defaults();
     options.denoise = PHOTIC_DENOISE_NONE;
     *fake_cuda() = (FakeCuda){0};
