@@ -52,18 +52,19 @@ def test_the_floors_shadow_fades_before_the_frame(photic, flags):
     assert (border(picture(photic, on_floor(), "a.png", "--floor", *flags.split())) == 255).all()
 
 
-@pytest.mark.parametrize(("height", "columns"), [(5, slice(16, -16)), (2.1, slice(20, -20))])
-def test_the_fade_spares_contact_shadows(photic, height, columns):
+@pytest.mark.parametrize("height", [5, 1.6])
+def test_the_fade_spares_contact_shadows(photic, height):
     """The floor matches a catcher of the user's, which never fades. The closer view cuts the cube on every side."""
     camera = {"projection": "orthographic", "height": height, "position": [5, 3, 5], "target": [0, -0.5, 0]}
     scene = on_floor(camera=camera, backdrop={"color": 1})
+    scene["shapes"][0]["material"] = {"base_color": 1, "unlit": True}
     catcher = {"type": "plane", "scale": 50, "position": [0, -1, 0], "shadow_catcher": True}
     catcher["material"] = {"base_color": 0.8, "specular_weight": 0}
     whole = photic.render(scene | {"shapes": [*scene["shapes"], catcher]}, samples=64)
     faded = photic.render(scene, "--floor", samples=64)
-    rows = slice(42, 48) if height == 5 else slice(-4, None)
-    assert whole[rows, columns].mean() < 0.85 and border(whole).min() < 0.98
-    assert faded[rows, columns].mean() == pytest.approx(whole[rows, columns].mean(), abs=0.02)
+    contact = whole < 0.65
+    assert contact.sum() > 60 and border(whole).mean() < 0.99
+    assert faded[contact].mean() == pytest.approx(whole[contact].mean(), abs=0.02)
 
 
 def test_a_blurred_outline_is_denoised(photic):
