@@ -45,9 +45,9 @@ static void launch_for_each(Gpu *gpu, GpuKernel kernel, const Launch *launch) {
     gpu_launch(gpu, kernel, blocks_for(launch->count, BLOCK_THREADS), launch);
 }
 
-/* `first` is the kernel for triangles alone. Those for instances and for holes follow it. */
+/* `first` is the kernel for triangles alone. Those for each other set of features follow it. */
 static void launch_tracing(Gpu *gpu, GpuKernel first, uint32_t features, const Launch *launch) {
-    GpuKernel kernel = first + (features == TRACES_ALL ? 2 : features);
+    GpuKernel kernel = first + features;
     gpu_launch(gpu, kernel, (uint32_t)lesser(gpu->resident_blocks[kernel], blocks_for(launch->count, BLOCK_THREADS)),
                launch);
 }

@@ -13,7 +13,9 @@ typedef struct vaddress {
 #ifdef __CUDACC__
 #define KERNEL static __device__ __forceinline__
 #define KERNEL_CALL static __device__ __forceinline__
+#ifndef KERNEL_SHARED
 #define KERNEL_SHARED static __device__ __noinline__
+#endif
 
 KERNEL vuint bits_of(vfloat x) { return __float_as_uint(x); }
 KERNEL vfloat from_bits(vuint x) { return __uint_as_float(x); }
@@ -28,7 +30,9 @@ KERNEL vuint reverse_bits(vuint x) { return __brev(x); }
 #else
 #define KERNEL static inline __attribute__((always_inline))
 #define KERNEL_CALL static inline
+#ifndef KERNEL_SHARED
 #define KERNEL_SHARED static __attribute__((noinline, unused))
+#endif
 
 #define UNROLLED _Pragma("GCC unroll 16")
 

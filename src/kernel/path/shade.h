@@ -6,7 +6,7 @@
 #include "kernel/path/guide.h"
 
 typedef struct Hit {
-    Surface surface;
+    const Surface *surface; /* apart, since a struct that points into itself cannot live in registers */
     SmoothSurface smooth;
     Material material;
     Viewpoint view;
@@ -21,7 +21,7 @@ KERNEL vec3 ray_origin(const Hit *hit, vec3 direction, vmask goes_through) {
     vec3 normal = negate_where(goes_through, hit->view.flat_normal);
     vfloat lift = saturate(1.0f - dot(direction, normal) / hit->smooth.tilt);
     lift = choose(except(dot(hit->smooth.lift, normal) > 0.0f, except(goes_through, hit->ends_walk)), lift, 0.0f);
-    return add_scaled(add_scaled(hit->surface.position, normal, hit->surface.error), hit->smooth.lift, lift);
+    return add_scaled(add_scaled(hit->surface->position, normal, hit->surface->error), hit->smooth.lift, lift);
 }
 
 /* The flags after a scattering event. Only refraction keeps the backdrop in view. */
@@ -225,12 +225,12 @@ KERNEL_CALL vmask record_guides(const Kernel *kernel, vmask mask, const Path *pa
 KERNEL void look_at_hit(const Kernel *kernel, vmask mask, const Path *path, Sampler sampler, Hit *hit) {
     const KernelScene *scene = &kernel->scene;
     Viewpoint *view = &hit->view;
-    smooth_surface(&hit->surface, &hit->smooth);
+    smooth_surface(hit->surface, &hit->smooth);
     vec3 normal = hit->smooth.normal;
     if (any_has(&hit->material, MATERIAL_BEVEL))
         normal = bevelled_normal(path, has_bits(path->flags, PATH_BEVELLED), normal);
     view->outgoing = negate(path->direction);
-    view->flat_normal = negate_where(view->is_back, hit->surface.normal);
+    view->flat_normal = negate_where(view->is_back, hit->surface->normal);
     view->smooth_normal = negate_where(view->is_back, normal);
     view->is_reversed = view->is_back ^ hit->smooth.is_flipped;
     view->channel = path_channel(path);
@@ -247,7 +247,7 @@ KERNEL void look_at_hit(const Kernel *kernel, vmask mask, const Path *path, Samp
 /* Finds the hits that are no event, and sends their rays on. */
 KERNEL vmask skip_hidden_surfaces(const KernelScene *scene, vmask mask, Path *path, Hit *hit) {
     const Material *material = &hit->material;
-    vuint index = hit->surface.face.material;
+    vuint index = hit->surface->face.material;
     vmask skips =
         hit->view.is_back & lanes_with(material, MATERIAL_HIDES_BACK) & has_bits(path->flags, PATH_FROM_CAMERA);
     vmask walks = no_lanes();
@@ -266,7 +266,7 @@ KERNEL vmask skip_hidden_surfaces(const KernelScene *scene, vmask mask, Path *pa
         skips |= is_buried;
     }
     skips &= mask;
-    pass_through(path, skips, &hit->surface);
+    pass_through(path, skips, hit->surface);
     return skips;
 }
 
@@ -277,7 +277,7 @@ KERNEL_CALL vmask fork_at_hit(const Kernel *kernel, vmask mask, vmask is_new, Pa
     vmask blends = mask & is_new & has_holes(material) & has_bits(path->flags, PATH_FROM_CAMERA);
     if (kernel->view.blends_opacity && any_lane(blends)) blend_layer(kernel, blends, path, material);
 
-    vmask catches = mask & has_bits(hit->surface.face.instance_flags, RAY_SEES_CATCHERS) &
+    vmask catches = mask & has_bits(hit->surface->face.instance_flags, RAY_SEES_CATCHERS) &
                     has_bits(path->flags, PATH_SEES_BACKDROP);
     if (!kernel->view.traces_guides && any_lane(catches)) {
         vmask is_opaque = sample_3d(sampler, DIMENSION_WAVELENGTH).z < kernel->scene.environment.glass_alpha;
@@ -308,11 +308,13 @@ KERNEL vmask gather_surface_light(const Kernel *kernel, vmask mask, const Path *
 /* `is_new` is false for forks that take a hit up again. */
 KERNEL_CALL Outcome shade_surface(const Kernel *kernel, vmask mask, vmask is_new, Path *path, Sampler sampler) {
     const KernelScene *scene = &kernel->scene;
+    Surface surface;
     Hit hit;
-    load_triangle(scene, mask, path->instance, path->triangle, path->time, &hit.surface);
-    place_on_triangle(&hit.surface, path->u, path->v);
-    open_material(scene, mask, hit.surface.face.material, &hit.surface, &hit.material);
-    hit.view.is_back = dot(path->direction, hit.surface.normal) > 0.0f;
+    hit.surface = &surface;
+    load_triangle(scene, mask, path->instance, path->triangle, path->time, &surface);
+    place_on_triangle(&surface, path->u, path->v);
+    open_material(scene, mask, surface.face.material, &surface, &hit.material);
+    hit.view.is_back = dot(path->direction, surface.normal) > 0.0f;
 
     Outcome outcome = {skip_hidden_surfaces(scene, mask, path, &hit), no_lanes()};
     if (kernel->view.fork_count)
@@ -327,7 +329,7 @@ KERNEL_CALL Outcome shade_surface(const Kernel *kernel, vmask mask, vmask is_new
     if (any_lane(hit.ends_walk)) replace_by_walk_exit(&bsdf, hit.ends_walk, hit.view.smooth_normal);
     vec3 lit_side = choose3(hit.ends_walk, negate(hit.view.smooth_normal),
                             only_where(invert(bsdf.has_rough_back), hit.view.smooth_normal));
-    path->vertex = choose3(mask, hit.surface.position, path->vertex);
+    path->vertex = choose3(mask, surface.position, path->vertex);
     path->normal = choose3(mask, lit_side, path->normal);
 
     consult_region(kernel, except(mask, hit.ends_walk), path, hit.view.smooth_normal, &bsdf, &hit.guidance);

@@ -29,7 +29,8 @@ KERNEL void start_shadow_layers(ShadowLayers *layers) {
 
 KERNEL vuint film_index(const KernelView *view, vuint pixel) { return (pixel >> 16) * view->width + (pixel & 0xffffu); }
 
-KERNEL void start_path(const Kernel *kernel, vmask mask, vuint slot) {
+/* `state` is the slot's, or one that the device will copy there. */
+KERNEL void start_path_in(const Kernel *kernel, vmask mask, vuint slot, vaddress state) {
     const KernelView *view = &kernel->view;
     vuint place = quotient(slot, kernel->batch.samples);
     Path path;
@@ -50,13 +51,17 @@ KERNEL void start_path(const Kernel *kernel, vmask mask, vuint slot) {
         restore_medium(&kernel->scene, &path, mask);
         limit_to_free_path(&path, mask, sampler_keyed(path_sampler(kernel, &path), splat_uint(0u)));
     }
-    write_state(&kernel->scene, mask, locate(mask, kernel->batch.paths, slot), &path);
+    write_state(&kernel->scene, mask, state, &path);
 
     if (kernel->plan.is_training) clear_trail(kernel, mask, slot);
     Quad scrap[PLANE_COUNT];
     vaddress outputs = writable(mask, locate(mask, kernel->batch.outputs, slot * view->plane_count), scrap);
     for (size_t plane = 0; plane < view->plane_count; plane++)
         store_quad(outputs, plane * sizeof(Quad), with_w(grey(0.0f), 0.0f));
+}
+
+KERNEL void start_path(const Kernel *kernel, vmask mask, vuint slot) {
+    start_path_in(kernel, mask, slot, locate(mask, kernel->batch.paths, slot));
 }
 
 /* Below KEY_COUNT. */

@@ -39,4 +39,4 @@ typedef struct KernelBvh {
 } KernelBvh;
 
 /* What a traversal must be ready for. Each costs registers, so there are kernels without them. */
-enum { TRACES_TRIANGLES = 0, TRACES_INSTANCES = 1, TRACES_HOLES = 2, TRACES_FOG = 4, TRACES_ALL = 7 };
+enum { TRACES_TRIANGLES = 0, TRACES_INSTANCES = 1, TRACES_HOLES = 2, TRACES_ALL = 3 /* and fog */ };

@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "device/placement.h"
 
-enum { LEAVES_PER_TASK = 1 << 14 };
+enum { LEAVES_PER_TASK = 1 << 11 };
 #define MOST_LEAVES (1u << 28) /* of one tree; its quads then fit in 32 bits, with spatial splits too */
 
 /* Leaves whose `index` and `instance` say what they are, and that need the rest. */
@@ -19,22 +19,13 @@ typedef struct Placing {
     atomic_bool has_moved, has_invalid;
 } Placing;
 
-static Box moved_box(const Tree *tree, const Quad rows[3]) {
-    Transform transform = transform_of_rows(rows);
-    Box box = box_empty();
-    for (int slot = 0; slot < WIDTH; slot++) {
-        Box part = {vector_of_floats(tree->root_slots[slot].low), vector_of_floats(tree->root_slots[slot].high)};
-        if (!box_is_empty(part)) box = box_union(box, transform_box(&transform, part));
-    }
-    return box;
-}
-
 /* Matrices move linearly, so each point does, and the boxes at both ends hold it all. */
 static void place_instance(const Placing *placing, const KernelInstance *instance, Leaf *leaf) {
     const PlacedTree *shown = &placing->bvh->trees[instance->mesh];
-    Box box = moved_box(&shown->tree, instance->to_world);
-    if (instance->motion != NONE)
-        box = box_union(box, moved_box(&shown->tree, &placing->scene->motions[instance->motion]));
+    int levels = placing->scene->instance_count < 20000 ? 3 : placing->scene->instance_count < 500000;
+    Box box = box_empty();
+    tree_enclose(&shown->tree, instance->to_world, levels, &box);
+    if (instance->motion != NONE) tree_enclose(&shown->tree, &placing->scene->motions[instance->motion], levels, &box);
     double margin = 1e-6 * box_reach(box); /* for the rounding of rays that enter it */
     vector_store(leaf->a, vector_sub(box.min, (Vector){margin, margin, margin}));
     vector_store(leaf->b, vector_add(box.max, (Vector){margin, margin, margin}));
@@ -127,7 +118,7 @@ static bool count_leaves(const FlatScene *flat, SceneBvh *bvh) {
     for (size_t i = 0; is_chosen && i < scene->instance_count; i++) {
         bvh->leaf_counts[i] = is_baked[i] ? scene->meshes[scene->instances[i].mesh].triangle_count : NONE;
         if (!is_baked[i]) bvh->features |= TRACES_INSTANCES;
-        if (scene->instances[i].flags & INSTANCE_HAS_HOLES) bvh->features |= TRACES_ALL;
+        if (scene->instances[i].flags & INSTANCE_HAS_HOLES) bvh->features |= TRACES_HOLES;
     }
     if (scene->fog.node_count) bvh->features |= TRACES_ALL;
     memory_free(is_baked);

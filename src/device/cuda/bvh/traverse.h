@@ -9,16 +9,26 @@
 #include "kernel/path/opacity.h"
 #include "kernel/path/stages.h"
 
-#ifndef MULTIPLIER_AXES
-#define MULTIPLIER_AXES 2
-#endif
-#ifndef SHORT_STACK
-#define SHORT_STACK 0
-#endif
-
 typedef struct __attribute__((aligned(8))) StackEntry {
     uint32_t first, second;
 } StackEntry;
+
+/* Maps space onto the plane across a ray, in which the ray is the origin. */
+typedef struct Shear {
+    vec3 across, upward;
+} Shear;
+
+typedef struct Query {
+    uint32_t slot, mask;
+    vec3 origin, direction, inverse; /* in the space of the tree that it is in */
+    Shear shear;                     /* kept only where there are registers to spare */
+    float reach;
+    Quad hit;                  /* as in a PathState */
+    uint32_t pending, present; /* bits of the last node: those yet to visit, and all */
+    uint32_t nodes, leaves;    /* where that node's are */
+    uint32_t depth;
+    uint32_t instance, instance_depth; /* NONE in the world's tree */
+} Query;
 
 /* What is indexed at run time, and would drag the rest of a Query out of the registers. */
 typedef struct QueryMemory {
@@ -35,20 +45,12 @@ typedef struct Tracer {
     bool is_shadow;
 } Tracer;
 
-typedef struct Query {
-    uint32_t slot, mask;
-    vec3 origin, direction, inverse; /* in the space of the tree that it is in */
-    vec3 across, upward;             /* shear that space so that the ray is its third axis */
-    float reach;
-    Quad hit;                  /* as in a PathState */
-    uint32_t pending, present; /* bits of the last node: those yet to visit, and all */
-    uint32_t nodes, leaves;    /* where that node's are */
-    uint32_t depth;
-    uint32_t instance, instance_depth; /* NONE in the world's tree */
-} Query;
+/* Each thread's origin and direction, for when it leaves an instance. */
+IN_BLOCK_STATIC Quad world_rays[2][THREADS_AT_ONCE];
 
 #define LEAF_BITS ((1u << FIRST_NODE_BIT) - 1)
 
+KERNEL bool keeps_shear(const Tracer *tracer) { return tracer->features == TRACES_TRIANGLES; }
 KERNEL bool is_open(const Query *query) { return query->pending; }
 KERNEL bool has_leaves(const Query *query) { return query->pending & LEAF_BITS; }
 KERNEL bool has_hit(const Query *query) { return bits_of(query->hit.w) != NONE; }
@@ -58,41 +60,34 @@ KERNEL const ShadowRay *ray_of(const Tracer *tracer, uint32_t slot) {
     return tracer->is_shadow ? &record->shadow : (const ShadowRay *)&record->state;
 }
 
-#if SHORT_STACK
-__shared__ StackEntry short_stack[SHORT_STACK][BLOCK_THREADS];
-#endif
 KERNEL void push(const Tracer *tracer, Query *query, uint32_t first, uint32_t second) {
     StackEntry entry = {first, second};
-#if SHORT_STACK
-    if (query->depth < SHORT_STACK) {
-        short_stack[query->depth++][threadIdx.x] = entry;
-        return;
-    }
-#endif
     tracer->memory->stack[query->depth++] = entry;
 }
 
-KERNEL StackEntry pop(const Tracer *tracer, Query *query) {
-#if SHORT_STACK
-    if (query->depth <= SHORT_STACK) return short_stack[--query->depth][threadIdx.x];
-#endif
-    return tracer->memory->stack[--query->depth];
-}
+KERNEL StackEntry pop(const Tracer *tracer, Query *query) { return tracer->memory->stack[--query->depth]; }
 
 KERNEL float inverse_of(float x, float least) { return 1.0f / with_sign(vmax(vabs(x), least), x); }
 
+KERNEL Shear shear_of(const Query *query) {
+    vec3 size = abs3(query->direction), inverse = query->inverse;
+    bool along_x = size.x == largest(size), along_y = !along_x && size.y >= size.z;
+    vec3 slope = scale(query->direction, -(along_x ? inverse.x : along_y ? inverse.y : inverse.z));
+    Shear shear = {along_x   ? make3(slope.y, 1, 0)
+                   : along_y ? make3(0, slope.z, 1)
+                             : make3(1, 0, slope.x),
+                   along_x   ? make3(slope.z, 0, 1)
+                   : along_y ? make3(1, slope.x, 0)
+                             : make3(0, 1, slope.y)};
+    return shear;
+}
+
 KERNEL void aim_query(Query *query, vec3 origin, vec3 direction) {
-    vec3 size = abs3(direction);
-    float longest = largest(size), least = 1e-12f * longest;
-    vec3 inverse =
-        make3(inverse_of(direction.x, least), inverse_of(direction.y, least), inverse_of(direction.z, least));
-    bool along_x = size.x == longest, along_y = !along_x && size.y == longest;
-    vec3 slope = scale(direction, -(along_x ? inverse.x : along_y ? inverse.y : inverse.z));
+    float least = 1e-12f * largest(abs3(direction));
     query->origin = origin;
     query->direction = direction;
-    query->inverse = inverse;
-    query->across = along_x ? make3(slope.y, 1, 0) : along_y ? make3(0, slope.z, 1) : make3(1, 0, slope.x);
-    query->upward = along_x ? make3(slope.z, 0, 1) : along_y ? make3(1, slope.x, 0) : make3(0, 1, slope.y);
+    query->inverse =
+        make3(inverse_of(direction.x, least), inverse_of(direction.y, least), inverse_of(direction.z, least));
 }
 
 KERNEL void start_at(Query *query, uint32_t root) {
@@ -103,7 +98,7 @@ KERNEL void start_at(Query *query, uint32_t root) {
 /* A ray that is not finite could walk the whole tree, so like one of negative reach it is closed at once. */
 KERNEL void open_query(const Tracer *tracer, Query *query, uint32_t slot) {
     const ShadowRay *ray = ray_of(tracer, slot);
-    Quad origin = ray->origin, direction = ray->direction;
+    Quad origin = read_once(&ray->origin), direction = read_once(&ray->direction);
     query->slot = slot;
     query->mask = tracer->kernel->scene.has_catchers ? ray_mask(bits_of(ray->identity.w)) : (uint32_t)RAY_SEES_ALL;
     query->reach = origin.w;
@@ -111,7 +106,12 @@ KERNEL void open_query(const Tracer *tracer, Query *query, uint32_t slot) {
     query->depth = query->leaves = 0;
     query->instance = query->instance_depth = NONE;
     aim_query(query, xyz(origin), xyz(direction));
+    if (keeps_shear(tracer)) query->shear = shear_of(query);
     start_at(query, tracer->bvh->root);
+    if (tracer->features & TRACES_INSTANCES) {
+        world_rays[0][THREAD_IN_BLOCK] = origin;
+        world_rays[1][THREAD_IN_BLOCK] = direction;
+    }
     if (tracer->is_shadow && tracer->features & TRACES_HOLES) start_shadow_layers(&tracer->memory->layers);
     if (origin.w >= 0 && average(add(abs3(xyz(origin)), abs3(xyz(direction)))) < 1e17f) return;
     query->pending = 0;
@@ -153,10 +153,8 @@ KERNEL uint32_t slots_met(const Slabs slabs[3], float reach) {
         int32_t enters = 0, exits = (int32_t)bits_of(reach);
         UNROLLED for (int axis = 0; axis < 3; axis++) {
             const Slabs *s = &slabs[axis];
-            int32_t near = (int32_t)bits_of(
-                fmaf(biased_byte(s->near[slot / 4], slot % 4, axis < MULTIPLIER_AXES), s->step, s->base));
-            int32_t far = (int32_t)bits_of(
-                fmaf(biased_byte(s->far[slot / 4], slot % 4, axis < MULTIPLIER_AXES), s->step, s->base));
+            int32_t near = (int32_t)bits_of(fmaf(biased_byte(s->near[slot / 4], slot % 4, axis < 2), s->step, s->base));
+            int32_t far = (int32_t)bits_of(fmaf(biased_byte(s->far[slot / 4], slot % 4, axis < 2), s->step, s->base));
             enters = near > enters ? near : enters;
             exits = far < exits ? far : exits;
         }
@@ -211,8 +209,7 @@ KERNEL void leave_instance(const Tracer *tracer, Query *query) {
     query->nodes = places.first;
     query->leaves = places.second;
     query->instance = query->instance_depth = NONE;
-    const ShadowRay *ray = ray_of(tracer, query->slot);
-    aim_query(query, xyz(ray->origin), xyz(ray->direction));
+    aim_query(query, xyz(world_rays[0][THREAD_IN_BLOCK]), xyz(world_rays[1][THREAD_IN_BLOCK]));
 }
 
 /* These two round alike for every triangle that shares a vertex or an edge, so no ray slips between them (Woop, Benthin
@@ -238,8 +235,9 @@ KERNEL float plane_distance(const Query *query, vec3 a, vec3 b, vec3 c) {
     return dot(sub(a, query->origin), normal) / dot(query->direction, normal);
 }
 
-KERNEL bool is_solid_at(const Tracer *tracer, const Query *query, Candidate candidate) {
+KERNEL bool is_solid_at(const Tracer *tracer, const Query *query, Quad hit) {
     const Kernel *kernel = tracer->kernel;
+    Candidate candidate = {bits_of(hit.w), bits_of(hit.z), hit.x, hit.y};
     if (!(tracer->features & TRACES_HOLES && kernel->scene.instances[candidate.instance].flags & INSTANCE_HAS_HOLES))
         return true;
     Quad identity = ray_of(tracer, query->slot)->identity;
@@ -249,8 +247,9 @@ KERNEL bool is_solid_at(const Tracer *tracer, const Query *query, Candidate cand
 
 KERNEL void meet_triangle(const Tracer *tracer, Query *query, Quad first, Quad second, Quad third) {
     vec3 a = sub(xyz(first), query->origin), b = sub(xyz(second), query->origin), c = sub(xyz(third), query->origin);
-    float ax = sheared(a, query->across), bx = sheared(b, query->across), cx = sheared(c, query->across);
-    float ay = sheared(a, query->upward), by = sheared(b, query->upward), cy = sheared(c, query->upward);
+    Shear shear = keeps_shear(tracer) ? query->shear : shear_of(query);
+    float ax = sheared(a, shear.across), bx = sheared(b, shear.across), cx = sheared(c, shear.across);
+    float ay = sheared(a, shear.upward), by = sheared(b, shear.upward), cy = sheared(c, shear.upward);
     vec3 weights = make3(edge_side(bx, by, cx, cy), edge_side(cx, cy, ax, ay), edge_side(ax, ay, bx, by));
     if (smallest(weights) < 0 && largest(weights) > 0) return;
 
@@ -258,11 +257,10 @@ KERNEL void meet_triangle(const Tracer *tracer, Query *query, Quad first, Quad s
           distance = plane_distance(query, xyz(first), xyz(second), xyz(third));
     if (!(distance > 0 && distance < query->reach && sum != 0)) return;
     bool is_instanced = tracer->features & TRACES_INSTANCES && query->instance != NONE;
-    Candidate candidate = {is_instanced ? query->instance : bits_of(second.w), bits_of(first.w), weights.y / sum,
-                           weights.z / sum};
-    if (!is_solid_at(tracer, query, candidate)) return;
+    Quad hit = make4(weights.y / sum, weights.z / sum, first.w, is_instanced ? from_bits(query->instance) : second.w);
+    if (!is_solid_at(tracer, query, hit)) return;
     query->reach = distance;
-    query->hit = make4(candidate.u, candidate.v, from_bits(candidate.triangle), from_bits(candidate.instance));
+    query->hit = hit;
     if (tracer->is_shadow) query->pending = query->depth = 0;
 }
 
@@ -295,12 +293,13 @@ KERNEL void settle_query(const Tracer *tracer, Query *query) {
 KERNEL void close_query(const Tracer *tracer, const Query *query) {
     if (tracer->is_shadow) {
         float transmittance = tracer->features & TRACES_HOLES ? tracer->memory->layers.transmittance : 1;
-        if (!has_hit(query) && (tracer->features & TRACES_FOG || !has_fog(&tracer->kernel->scene)))
+        /* The second test always holds. It lets the compiler leave fog out of the other kernels. */
+        if (!has_hit(query) && (tracer->features == TRACES_ALL || !has_fog(&tracer->kernel->scene)))
             deliver_light(tracer->kernel, true, query->slot, transmittance);
     } else if (!(query->reach < 0)) {
         PathState *state = &tracer->kernel->batch.paths[query->slot].state;
         state->origin.w = query->reach;
-        state->hit = query->hit;
+        write_once(&state->hit, query->hit);
     }
 }
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "base/transform.h"
 
 enum { NODES_PER_TASK = 2048, SHARED_LEVELS = 3, MOST_SUBTREES = WIDTH * WIDTH * WIDTH };
 
@@ -88,9 +87,10 @@ static Fitted *fit_tree(const Host *host, Tree *tree, const Bounds *leaf_boxes) 
     if (!fitting.nodes) return NULL;
     for (size_t i = tree->node_count; i-- > 0;) {
         Fitted *fitted = &fitting.nodes[i];
-        fit_slots(&fitting, i, tree->root_slots, &fitted->leaf_area);
+        Bounds slots[WIDTH];
+        fit_slots(&fitting, i, slots, &fitted->leaf_area);
         fitted->bounds = bounds_empty();
-        for (int slot = 0; slot < WIDTH; slot++) fitted->bounds = bounds_union(fitted->bounds, tree->root_slots[slot]);
+        for (int slot = 0; slot < WIDTH; slot++) fitted->bounds = bounds_union(fitted->bounds, slots[slot]);
     }
     parallel_for(host->threads, (tree->node_count - 1) / NODES_PER_TASK + 1, quantize_nodes, &fitting);
     return fitting.nodes;
@@ -106,6 +106,43 @@ bool tree_refit(const Host *host, Tree *tree) {
     for (size_t i = 0; i < tree->node_count; i++) growth += looseness_of(fitted[i]) / tree->looseness[i];
     memory_free(fitted);
     return growth < 1.5 * tree->node_count;
+}
+
+static Box slot_box(const WideNode *node, int slot, const Quad rows[3]) {
+    float steps[3] = {0, 0, node->step_z};
+    memcpy(steps, (uint32_t[]){node->steps_xy & 0xffff0000u, node->steps_xy << 16}, 2 * sizeof *steps);
+    double middle[3], half[3], low[3], high[3];
+    for (int axis = 0; axis < 3; axis++) {
+        half[axis] = 0.5 * steps[axis] * (node->planes[axis][1][slot] - node->planes[axis][0][slot]);
+        middle[axis] = node->origin[axis] + (double)steps[axis] * node->planes[axis][0][slot] + half[axis];
+    }
+    for (int i = 0; i < 3; i++) {
+        Vector row = {rows[i].x, rows[i].y, rows[i].z};
+        double centre = vector_dot(row, vector_of(middle)) + rows[i].w;
+        double reach = vector_dot((Vector){fabs(row.x), fabs(row.y), fabs(row.z)}, vector_of(half));
+        low[i] = centre - reach;
+        high[i] = centre + reach;
+    }
+    return (Box){vector_of(low), vector_of(high)};
+}
+
+static void enclose_node(const WideNode *node, const Quad rows[3], int levels, Box *box) {
+    const WideNode *child = node + node->nodes / NODE_QUADS;
+    for (int slot = 0; slot < WIDTH; slot++) {
+        if (!(node->present >> slot & 0x01010101u)) continue;
+        bool holds_node = node->present >> (FIRST_NODE_BIT + slot) & 1;
+        Box grown = box_union(*box, slot_box(node, slot, rows));
+        Vector growth = vector_sub(box_size(grown), box_size(*box));
+        if (!holds_node || !levels)
+            *box = grown;
+        else if (growth.x + growth.y + growth.z > 0)
+            enclose_node(child, rows, levels - 1, box);
+        child += holds_node;
+    }
+}
+
+void tree_enclose(const Tree *tree, const Quad rows[3], int levels, Box *box) {
+    enclose_node(tree->nodes, rows, levels, box);
 }
 
 /* ---- Turning a binary tree into a wide one ---- */

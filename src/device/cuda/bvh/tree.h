@@ -1,5 +1,6 @@
 /* One wide tree on the host. */
 #pragma once
+#include "base/transform.h"
 #include "device/cuda/bvh/binary.h"
 
 /* Zeros are no tree. */
@@ -7,9 +8,8 @@ typedef struct Tree {
     WideNode *nodes; /* in one block with the leaves; a parent comes before its children */
     Leaf *leaves;
     uint32_t node_count, leaf_count;
-    uint32_t depth;           /* levels below the root */
-    float *looseness;         /* of each node when it was built; NULL if the tree cannot be refitted */
-    Bounds root_slots[WIDTH]; /* some may be empty */
+    uint32_t depth;   /* levels below the root */
+    float *looseness; /* of each node when it was built; NULL if the tree cannot be refitted */
 } Tree;
 
 photic_status tree_build(const TreeBuilder *builder, const Leaf *leaves, size_t count, Tree *tree, photic_error *error);
@@ -18,6 +18,9 @@ void tree_free(Tree *tree);
 /* Fits the boxes to leaves that have moved. Returns false if the tree must be built again, as when it has grown slow.
  */
 bool tree_refit(const Host *host, Tree *tree);
+
+/* Grows `box` to hold the tree under a transform. Looking more levels down makes it tighter. */
+void tree_enclose(const Tree *tree, const Quad rows[3], int levels, Box *box);
 
 static inline size_t tree_quads(const Tree *tree) {
     return (size_t)tree->node_count * NODE_QUADS + (size_t)tree->leaf_count * LEAF_QUADS;

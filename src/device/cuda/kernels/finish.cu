@@ -1,17 +1,10 @@
 /* All stages fused, for the last few paths of a batch, when a launch for each stage would leave the GPU idle. */
 #include "device/cuda/bvh/traverse.h"
 
-#ifndef FINISH_BLOCKS
-#define FINISH_BLOCKS 2
-#endif
-#ifndef FINISH_FEATURES
-#define FINISH_FEATURES TRACES_ALL
-#endif
-
-ENTRY(finish_paths, FINISH_BLOCKS, Launch) {
+ENTRY(finish_paths, 1, Launch) {
     QueryMemory memory;
-    const Tracer rays = {&launch->kernel, &launch->bvh, &memory, FINISH_FEATURES, false};
-    const Tracer shadows = {&launch->kernel, &launch->bvh, &memory, FINISH_FEATURES, true};
+    const Tracer rays = {&launch->kernel, &launch->bvh, &memory, TRACES_ALL, false};
+    const Tracer shadows = {&launch->kernel, &launch->bvh, &memory, TRACES_ALL, true};
     FOR_EACH_THREAD (place) {
         bool goes_on = place < launch->count;
         uint32_t slot = goes_on ? launch->rays[place] : NONE, traced = 0;

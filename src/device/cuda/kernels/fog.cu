@@ -2,7 +2,7 @@
 #include "device/cuda/kernels/threads.h"
 #include "kernel/path/stages.h"
 
-ENTRY(fog_paths, 4, Launch) {
+ENTRY(fog_paths, 1, Launch) {
     FOR_EACH_THREAD (place) {
         Outcome outcome = {false, false};
         vmask passes = place < launch->count;

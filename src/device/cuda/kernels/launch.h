@@ -10,23 +10,21 @@
 /* clang-format off */
 #define GPU_KERNELS(X) \
     X(queues, start_paths) X(queues, sort_paths) X(queues, accumulate_pixels) X(queues, survey_tiles) X(queues, draw_samples) \
-    X(rays, trace_triangles) X(rays, trace_instances) X(rays, trace_all) \
-    X(rays, shadow_triangles) X(rays, shadow_instances) X(rays, shadow_all) \
+    X(rays, trace_triangles) X(rays, trace_instances) X(rays, trace_holes) X(rays, trace_all) \
+    X(rays, shadow_triangles) X(rays, shadow_instances) X(rays, shadow_holes) X(rays, shadow_all) \
     X(shade_plain, shade_plain) X(shade_any, shade_any) X(finish, finish_paths) \
     X(fog, fog_paths) X(image, image_step)
 /* clang-format on */
 
 /* The materials that shade_plain serves. */
-#ifndef PLAIN_MATERIALS
 #define PLAIN_MATERIALS                                                                                       \
     (~(uint32_t)MATERIAL_WORK | MATERIAL_SPECULAR | MATERIAL_METAL | MATERIAL_TRANSMISSION | MATERIAL_SOLID | \
      MATERIAL_EMISSION | MATERIAL_HOLES)
-#endif
 
 enum {
-    BLOCK_THREADS = 128,
-    SORT_TILE = 2048, /* paths that one block sorts */
-    FINISH_STEPS = 64 /* that a path takes in one launch of finish_paths, which keeps the launch short */
+    BLOCK_THREADS = 256, /* warps that start together share the fetching of the long shading code */
+    SORT_TILE = 2048,    /* paths that one block sorts */
+    FINISH_STEPS = 64    /* that a path takes in one launch of finish_paths, which keeps the launch short */
 };
 
 /* Zeroed before each step of a batch. */

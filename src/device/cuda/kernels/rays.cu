@@ -1,25 +1,13 @@
 /* Traces a queue of rays. Warps stay for the whole launch, and threads that are done take new rays (Aila and Laine
  * 2009, "Understanding the Efficiency of Ray Traversal on GPUs"). */
+#define KERNEL_SHARED KERNEL /* a call in the loop would spill its registers at every turn */
 #include "device/cuda/bvh/traverse.h"
 
-#ifndef IDLE_THREADS
-#define IDLE_THREADS 8
-#endif
-#ifndef LEAF_THREADS
-#define LEAF_THREADS 1
-#endif
-#ifndef LEAF_AGAIN
-#define LEAF_AGAIN 12
-#endif
-#ifndef CLAIM
-#define CLAIM 64
-#endif
-#ifndef TRACE_BLOCKS
-#define TRACE_BLOCKS 8
-#endif
-#ifndef TRACE_ALL_BLOCKS
-#define TRACE_ALL_BLOCKS 7
-#endif
+enum {
+    IDLE_THREADS = 8,  /* of a warp, before they take new rays */
+    LEAF_THREADS = 12, /* that make testing leaves worth the warp's time */
+    CLAIM = 64         /* rays that a warp takes from the queue at once */
+};
 
 /* A warp's view of a queue, of which it claims a stretch at a time. */
 typedef struct Supply {
@@ -44,15 +32,15 @@ KERNEL uint32_t take_slot(Supply *supply, bool wants) {
 
 KERNEL uint32_t threads_with(bool condition) { return count_bits(warp_vote(condition)) * (32 / WARP_THREADS); }
 
-/* Returns once enough threads are idle. Leaves wait until they are worth the warp's time. */
+/* Returns once enough threads are idle. */
 KERNEL void advance_queries(const Tracer *tracer, Query *query, uint32_t most_idle) {
     do {
         if (is_open(query) && !has_leaves(query)) visit_node(tracer, query);
         uint32_t waiting = threads_with(has_leaves(query));
-        if (LEAF_THREADS == 1 || waiting >= LEAF_THREADS || 2 * waiting >= threads_with(is_open(query))) {
+        if (waiting >= LEAF_THREADS || 2 * waiting >= threads_with(is_open(query))) {
             do {
                 if (has_leaves(query)) visit_leaf(tracer, query);
-            } while (LEAF_AGAIN <= 32 && threads_with(has_leaves(query)) >= LEAF_AGAIN);
+            } while (threads_with(has_leaves(query)) >= LEAF_THREADS);
         }
         settle_query(tracer, query);
     } while (threads_with(!is_open(query)) < most_idle);
@@ -77,9 +65,11 @@ KERNEL void trace_queue(const Launch *launch, uint32_t features, bool is_shadow)
     }
 }
 
-ENTRY(trace_triangles, TRACE_BLOCKS, Launch) { trace_queue(launch, TRACES_TRIANGLES, false); }
-ENTRY(trace_instances, TRACE_ALL_BLOCKS, Launch) { trace_queue(launch, TRACES_INSTANCES, false); }
-ENTRY(trace_all, TRACE_ALL_BLOCKS, Launch) { trace_queue(launch, TRACES_ALL, false); }
-ENTRY(shadow_triangles, TRACE_BLOCKS, Launch) { trace_queue(launch, TRACES_TRIANGLES, true); }
-ENTRY(shadow_instances, TRACE_ALL_BLOCKS, Launch) { trace_queue(launch, TRACES_INSTANCES, true); }
-ENTRY(shadow_all, TRACE_ALL_BLOCKS, Launch) { trace_queue(launch, TRACES_ALL, true); }
+ENTRY(trace_triangles, 4, Launch) { trace_queue(launch, TRACES_TRIANGLES, false); }
+ENTRY(trace_instances, 4, Launch) { trace_queue(launch, TRACES_INSTANCES, false); }
+ENTRY(trace_holes, 3, Launch) { trace_queue(launch, TRACES_HOLES, false); }
+ENTRY(trace_all, 3, Launch) { trace_queue(launch, TRACES_ALL, false); }
+ENTRY(shadow_triangles, 4, Launch) { trace_queue(launch, TRACES_TRIANGLES, true); }
+ENTRY(shadow_instances, 4, Launch) { trace_queue(launch, TRACES_INSTANCES, true); }
+ENTRY(shadow_holes, 3, Launch) { trace_queue(launch, TRACES_HOLES, true); }
+ENTRY(shadow_all, 3, Launch) { trace_queue(launch, TRACES_ALL, true); }

@@ -1,11 +1,8 @@
-/* advance_path over a queue. It is compiled once for plain materials and once for any. */
+/* advance_path over a queue. It is compiled once for plain materials and once for any. Both get all the registers
+ * that a thread can have, since spilling costs more than further warps gain. */
 #pragma once
 #include "device/cuda/kernels/threads.h"
 #include "kernel/path/stages.h"
-
-#ifndef SHADE_BLOCKS
-#define SHADE_BLOCKS 4
-#endif
 
 KERNEL void shade_queued(const Launch *launch, uint32_t place) {
     Outcome outcome = {false, false};

@@ -1,5 +1,5 @@
 #include "device/cuda/kernels/shade.h"
 
-ENTRY(shade_any, SHADE_BLOCKS, Launch) {
+ENTRY(shade_any, 1, Launch) {
     FOR_EACH_THREAD (place) shade_queued(launch, place);
 }

@@ -1,6 +1,6 @@
 #define COMPILED_MATERIALS PLAIN_MATERIALS
 #include "device/cuda/kernels/shade.h"
 
-ENTRY(shade_plain, SHADE_BLOCKS, Launch) {
+ENTRY(shade_plain, 1, Launch) {
     FOR_EACH_THREAD (place) shade_queued(launch, place);
 }

@@ -13,7 +13,7 @@
         run_##name(&launch);                                            \
     }                                                                   \
     KERNEL void run_##name(const Parameter *launch)
-#define IN_BLOCK_MEMORY __shared__
+#define IN_BLOCK_STATIC static __shared__
 #define BLOCK_INDEX blockIdx.x
 #define THREAD_IN_BLOCK threadIdx.x
 #define THREADS_AT_ONCE BLOCK_THREADS
@@ -31,6 +31,15 @@ KERNEL Quad read_only(const Quad *quad) {
     return make4(value.x, value.y, value.z, value.w);
 }
 
+/* For path records, which would only push the scene out of the caches. */
+KERNEL Quad read_once(const Quad *quad) {
+    float4 value = __ldcs((const float4 *)quad);
+    return make4(value.x, value.y, value.z, value.w);
+}
+KERNEL void write_once(Quad *quad, Quad value) {
+    __stcs((float4 *)quad, make_float4(value.x, value.y, value.z, value.w));
+}
+
 /* 32768 + a byte of `word`. Converting an integer is slow, so the byte is put into a float's mantissa: by one of two
  * instructions, which run on different units. */
 KERNEL float biased_byte(uint32_t word, int byte, bool by_multiplier) {
@@ -40,7 +49,7 @@ KERNEL float biased_byte(uint32_t word, int byte, bool by_multiplier) {
 }
 #else
 #define ENTRY(name, blocks, Parameter) void name(const Parameter *launch, uint32_t block __attribute__((unused)))
-#define IN_BLOCK_MEMORY
+#define IN_BLOCK_STATIC static _Thread_local
 #define BLOCK_INDEX block
 #define THREAD_IN_BLOCK 0u
 #define THREADS_AT_ONCE 1u
@@ -54,6 +63,8 @@ KERNEL uint32_t count_bits(uint32_t x) { return (uint32_t)__builtin_popcount(x);
 KERNEL float unfused_product(float a, float b) { return a * b; } /* given -ffp-contract=off */
 KERNEL uint32_t shift_in_sign(uint32_t bits, float x) { return bits << 1 | bits_of(x) >> 31; }
 KERNEL Quad read_only(const Quad *quad) { return *quad; }
+KERNEL Quad read_once(const Quad *quad) { return *quad; }
+KERNEL void write_once(Quad *quad, Quad value) { *quad = value; }
 KERNEL float biased_byte(uint32_t word, int byte, bool by_multiplier) {
     (void)by_multiplier;
     return (float)(32768 + (word >> 8 * byte & 255));
