@@ -305,7 +305,7 @@ KERNEL void close_query(const Tracer *tracer, const Query *query) {
 
 /* All of it, for one ray. */
 KERNEL void trace_alone(const Tracer *tracer, uint32_t slot) {
-    Query query;
+    Query query = {0};
     for (open_query(tracer, &query, slot); is_open(&query); settle_query(tracer, &query)) {
         if (!has_leaves(&query)) visit_node(tracer, &query);
         while (has_leaves(&query)) visit_leaf(tracer, &query);
