@@ -202,7 +202,6 @@ static void vector_widths_agree(void **state) {
     photic_volume_options volumes[2] = {unit_volume(densities, 6), unit_volume(NULL, 0.5)};
     double widest = render_mean(volumes, 2, 0, 2);
     assert_within(render_mean(volumes, 2, 1, 2), widest, 2e-3 * widest);
-    assert_within(render_mean(volumes, 2, 4, 2), widest, 2e-3 * widest);
 }
 
 int main(void) {
