@@ -6,6 +6,11 @@
 #include "kernel/light_data.h"
 #include "kernel/material_data.h"
 
+enum { PANE_BOXES = 8 };
+typedef struct PaneBox {
+    float min[3], max[3];
+} PaneBox;
+
 typedef struct KernelScene {
     const KernelMesh *meshes;
     const KernelInstance *instances;
@@ -27,6 +32,8 @@ typedef struct KernelScene {
     uint32_t has_lamp_area; /* rays can meet some lamp of the tree */
     KernelEnvironment environment;
     KernelFog fog;
+    uint32_t pane_box_count;
+    PaneBox pane_boxes[PANE_BOXES];
 } KernelScene;
 
 enum { PROJECTION_PERSPECTIVE, PROJECTION_ORTHOGRAPHIC, PROJECTION_EQUIRECTANGULAR };
@@ -71,6 +78,7 @@ typedef struct KernelView {
     uint32_t traces_guides; /* the denoiser's albedo and normal, in place of light */
     uint32_t learns;        /* paths leave trails, and later ones are guided */
     uint32_t keeps_squares; /* the film has one more plane: each channel's mean square, and the mean steps of a path */
+    uint32_t connects;      /* light samples go through panes of glass */
     uint32_t plane_count;
     uint32_t fork_count; /* the most paths that one sample can have waiting */
 } KernelView;
@@ -139,7 +147,12 @@ enum {
     PATH_FORK = 1 << 13, /* counts the paths of this sample that wait for it to end */
     PATH_FORKS = 7 * PATH_FORK,
     PATH_TRAIL_STEP = 1 << 16, /* counts to 1 + the entry of its trail that waits to be completed */
-    PATH_TRAIL = 7 * PATH_TRAIL_STEP
+    PATH_TRAIL = 7 * PATH_TRAIL_STEP,
+    PATH_IS_CONNECTION = 1 << 27,  /* a light sample on its way through panes */
+    PATH_HAS_PARKED = 1 << 28,     /* a connection waits for the end of this step */
+    PATH_CHAIN_STRAIGHT = 1 << 29, /* has met only panes since a vertex with a light sample; see path/panes.h */
+    PATH_CHAIN_TURNED = 1 << 30,
+    PATH_CHAIN = PATH_CHAIN_STRAIGHT | PATH_CHAIN_TURNED
 };
 
 /* A hit that may yet fall through a hole. */
@@ -147,6 +160,9 @@ typedef struct Candidate {
     uint32_t instance, triangle;
     float u, v;
 } Candidate;
+
+/* A view that connects reserves the last few of a slot's forks for these. */
+enum { FORK_CHAIN_STARTS, FORK_FROM_SURFACE, FORK_FROM_FOG };
 
 enum { SHADOW_LAYERS = 4 };
 

@@ -40,7 +40,8 @@ enum {
     INSTANCE_HAS_HOLES = 4, /* some material is partly transparent, so candidate hits go through the alpha test */
     INSTANCE_MIRRORED = 8,
     INSTANCE_HAS_SECOND_UV = 16,
-    INSTANCE_HAS_VERTEX_COLORS = 32
+    INSTANCE_HAS_VERTEX_COLORS = 32,
+    INSTANCE_HAS_PANES = 256 /* its triangles of MATERIAL_PANE lie within the scene's pane boxes */
 };
 
 typedef struct QUAD_ALIGNED KernelInstance {

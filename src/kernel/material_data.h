@@ -4,10 +4,12 @@
 
 /* Inputs that a map can multiply, under the names of their options: X(name) for colours, and X(name, least, most) for
  * numbers, with the range that the product is held to. */
-#define MATERIAL_COLORS(X)                                                                                         \
-    X(base_color)                                                                                                  \
-    X(specular_color) X(transmission_color) X(transmission_scatter) X(subsurface_color) X(subsurface_radius_scale) \
-        X(coat_color) X(fuzz_color) X(emission_color)
+#define MATERIAL_COLORS(X)                                                                             \
+    X(base_color)                                                                                      \
+    X(specular_color)                                                                                  \
+    X(transmission_color)                                                                              \
+    X(transmission_scatter) X(subsurface_color) X(subsurface_radius_scale) X(coat_color) X(fuzz_color) \
+        X(emission_color)
 
 /* clang-format off */
 #define MATERIAL_NUMBERS(X) \
@@ -72,7 +74,8 @@ enum {
     MATERIAL_EMITS_BOTH_SIDES = 1 << 17,
     MATERIAL_HIDES_BACK = 1 << 18,
     MATERIAL_HOLES_IF_PAINTED = 1 << 19, /* by the alpha of vertex colours */
-    MATERIAL_GLTF = 1 << 20
+    MATERIAL_GLTF = 1 << 20,
+    MATERIAL_PANE = 1 << 24 /* clear enough for a window */
 };
 
 /* A GPU build may narrow this, for a kernel that serves only plain materials. */

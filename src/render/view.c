@@ -71,6 +71,9 @@ photic_status view_create(const Scene *scene, const FlatScene *flat, const photi
     TRY(camera_resolve(scene, width, height, &camera, error));
     bool blends = options->partial_opacity == PHOTIC_OPACITY_BLEND && kernel->material_flags & MATERIAL_HOLES;
     bool splits = kernel->material_flags & MATERIAL_DISPERSION, bevels = kernel->material_flags & MATERIAL_BEVEL;
+    bool connects = !options->plain && kernel->pane_box_count;
+    /* For each kind of vertex, a place where its connection waits and one where the path then does. */
+    uint32_t pane_forks = connects ? 1 + 2 * (kernel->fog.node_count ? 2 : 1) : 0;
     uint32_t last_plane = kernel->has_catchers                             ? PLANE_CATCHER_BARE
                           : kernel->environment.backdrop == BACKDROP_LAYER ? PLANE_TRANSPARENCY
                                                                            : PLANE_RADIANCE;
@@ -86,8 +89,9 @@ photic_status view_create(const Scene *scene, const FlatScene *flat, const photi
                          .blends_opacity = blends,
                          .keeps_squares = true,
                          .learns = !options->plain && options->bounces > 1,
+                         .connects = connects,
                          .plane_count = last_plane + 1,
-                         .fork_count = blends + kernel->has_catchers + 2 * splits + bevels};
+                         .fork_count = blends + kernel->has_catchers + 2 * splits + bevels + pane_forks};
     find_camera_solids(scene, flat, &camera, view);
     return PHOTIC_OK;
 }
@@ -95,7 +99,7 @@ photic_status view_create(const Scene *scene, const FlatScene *flat, const photi
 KernelView view_for_guides(const KernelView *view) {
     KernelView guides = *view;
     guides.traces_guides = true;
-    guides.learns = guides.keeps_squares = false;
+    guides.learns = guides.keeps_squares = guides.connects = false;
     guides.plane_count = GUIDE_PLANE_COUNT;
     if (guides.bounces > GUIDE_BOUNCES) guides.bounces = GUIDE_BOUNCES;
     return guides;

@@ -93,6 +93,17 @@ KERNEL_CALL void veil_guides(const Kernel *kernel, vmask mask, vuint slot, const
     write_state(&kernel->scene, mask, path.record, &path);
 }
 
+/* Fog only dims a connection, as it does a shadow ray. */
+KERNEL_CALL void veil_connections(const Kernel *kernel, vmask mask, vaddress record, const Segment *ray,
+                                  vquad identity) {
+    vuint stream = noise_stream(sampler_of(kernel, identity), DIMENSION_FOG);
+    vfloat passed = fog_transmittance(&kernel->scene.fog, mask, ray, splat_uint(NONE), stream);
+    vquad light = quad_field(record, PathState, throughput);
+    PathState scrap;
+    store_quad(writable(mask, record, &scrap), offsetof(PathState, throughput),
+               with_w(scale(xyz(light), passed), light.w));
+}
+
 typedef struct FogOutcome {
     vmask is_lit;   /* goes to sample_fog_light */
     vmask collides; /* goes to scatter_in_fog, and not to advance_path */
@@ -106,6 +117,9 @@ KERNEL FogOutcome track_fog(const Kernel *kernel, vmask mask, vuint slot) {
     vuint flags = bits_of(identity.w);
     mask = except(mask & (ray.length > 0.0f) & sees_fog(flags), has_bits(flags, PATH_PROBING | PATH_IN_SUBSURFACE));
     if (has_interiors(scene)) mask &= uint_field(record, PathState, solids) == NONE;
+    vmask connections = connections_among(kernel, mask, flags);
+    if (any_lane(connections)) veil_connections(kernel, connections, record, &ray, identity);
+    mask = except(mask, connections);
     FogOutcome outcome = {no_lanes(), no_lanes()};
     if (!any_lane(mask)) return outcome;
     if (kernel->view.traces_guides) {
@@ -149,6 +163,7 @@ KERNEL vmask scatter_in_fog(const Kernel *kernel, vmask mask, vuint slot) {
     const KernelScene *scene = &kernel->scene;
     Path path;
     load_path(kernel, mask, slot, &path);
+    vmask parked = take_parked(kernel, mask, &path);
     FogEvent event = load_fog_event(path.record);
     path.distance = event.distance;
     if (scene->has_lamp_area) gather_lamps(kernel, mask, &path);
@@ -161,13 +176,14 @@ KERNEL vmask scatter_in_fog(const Kernel *kernel, vmask mask, vuint slot) {
     path.distance = splat(ENDLESS);
     path.throughput = mul(path.throughput, xyz(albedo));
     path.bounces += 1u;
-    path.flags &= ~(uint32_t)(PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP);
+    path.flags &= ~(uint32_t)(PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP | PATH_CHAIN);
     /* Roulette comes first: a ray aimed at a halo weighs little, but finds much. */
     Sampler sampler = path_sampler(kernel, &path);
     vec3 u = sample_3d(sampler, DIMENSION_SCATTER);
     goes_on = survive_roulette(&path, goes_on, u.z, path_importance(&path) * choose(path.bounces < 2u, 64.0f, 3.0f));
     path.throughput = scale(path.throughput, turn_in_fog(kernel, goes_on, &path, volume, albedo.w, sampler, u));
-    return store_path(kernel, mask, goes_on, &path);
+    goes_on = store_path(kernel, mask, goes_on, &path);
+    return any_lane(parked) ? start_connections(kernel, parked, goes_on, slot, FORK_FROM_FOG) : goes_on;
 }
 
 /* All three stages at once. Clears in *mask the paths that are not to go to advance_path. */

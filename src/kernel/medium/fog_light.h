@@ -7,7 +7,7 @@
 #include "kernel/light/lights.h"
 #include "kernel/medium/equiangular.h"
 #include "kernel/medium/phase.h"
-#include "kernel/path/path.h"
+#include "kernel/path/connection.h"
 
 /* Tilts the heuristic towards the fan, which is near to perfect where it matters. */
 #define FLIGHT_BALANCE 0.5f
@@ -120,6 +120,16 @@ KERNEL vfloat shadow_ray_chance(const Kernel *kernel, vmask mask, const Path *pa
     return vmin(largest(mul(value, path->throughput)) / vmax(0.5f * gathered, TINY), 1.0f);
 }
 
+/* Spoils `path`. The stage that takes the path on starts the connection. */
+KERNEL_CALL void connect_from_fog(const Kernel *kernel, vmask mask, Path *path) {
+    PathState scrap;
+    path->flags |= (uint32_t)PATH_HAS_PARKED;
+    store_quad(writable(mask, path->record, &scrap), offsetof(PathState, identity),
+               path->quads[offsetof(PathState, identity) / sizeof(Quad)]);
+    path->bounces += 1u;
+    park_connection(kernel, mask, path, FORK_FROM_FOG);
+}
+
 /* Returns the lanes that have a shadow ray. */
 KERNEL_SHARED vmask sample_fog_light(const Kernel *kernel, vmask mask, vuint slot) {
     const KernelScene *scene = &kernel->scene;
@@ -167,5 +177,7 @@ KERNEL_SHARED vmask sample_fog_light(const Kernel *kernel, vmask mask, vuint slo
     vec3 point = add_scaled(stretch.ray.origin, path.direction, kept.distance);
     mask &= kept.u < chance;
     cast_shadow_ray(mask, &path, point, point, no_lanes(), &kept.sample, scale(value, 1.0f / chance));
-    return mask;
+    vmask connects = has_panes(kernel) ? heads_for_panes(kernel, mask, &path, point, &kept.sample) : no_lanes();
+    if (any_lane(connects)) connect_from_fog(kernel, connects, &path);
+    return except(mask, connects);
 }

@@ -4,6 +4,7 @@
 #include "kernel/path/forks.h"
 #include "kernel/path/found_light.h"
 #include "kernel/path/guide.h"
+#include "kernel/path/panes.h"
 
 typedef struct Hit {
     const Surface *surface; /* apart, since a struct that points into itself cannot live in registers */
@@ -11,7 +12,7 @@ typedef struct Hit {
     Material material;
     Viewpoint view;
     Guidance guidance;
-    vmask ends_walk;
+    vmask ends_walk, on_panes;
     vuint solids_beyond[4]; /* those that the path is in if it goes through */
 } Hit;
 
@@ -33,6 +34,31 @@ KERNEL vuint scattered_flags(const Path *path, const Bsdf *bsdf, vmask goes_thro
 
 KERNEL vmask is_lit_from_behind(const Hit *hit, const Bsdf *bsdf, vec3 direction) {
     return hit->ends_walk | (bsdf->has_rough_back & (dot(direction, hit->view.flat_normal) < 0.0f));
+}
+
+KERNEL_CALL void change_medium(const KernelScene *scene, Path *path, const Hit *hit, const BsdfSample *sample,
+                               vmask mask) {
+    vmask crosses = mask & sample->is_refracted & lanes_with(&hit->material, MATERIAL_SOLID);
+    for (int i = 0; i < 4; i++) path->solids[i] = choose_uint(crosses, hit->solids_beyond[i], path->solids[i]);
+    if (!has_media(scene)) return;
+    vmask enters = except(crosses, hit->view.is_back), leaves = except(crosses, enters) | (mask & hit->ends_walk);
+    if (any_lane(enters)) take_interior(path, enters, &hit->material);
+    if (any_lane(leaves)) restore_medium(scene, path, leaves);
+    if (scene_has(scene, MATERIAL_SUBSURFACE) && any_lane(mask & sample->starts_walk))
+        start_walk(path, mask & sample->starts_walk, &hit->material);
+}
+
+KERNEL_CALL void connect_from_surface(const Kernel *kernel, vmask mask, Path *path, const Hit *hit, vmask from_behind) {
+    Path connection = *path;
+    if (has_interiors(&kernel->scene) && any_lane(mask & from_behind)) {
+        BsdfSample through;
+        through.is_refracted = except(from_behind, hit->ends_walk);
+        through.starts_walk = no_lanes();
+        change_medium(&kernel->scene, &connection, hit, &through, mask & from_behind);
+    }
+    connection.bounces += choose_uint(hit->ends_walk, 0u, 1u);
+    park_connection(kernel, mask, &connection, FORK_FROM_SURFACE);
+    path->flags = set_bits(mask, path->flags, PATH_HAS_PARKED);
 }
 
 /* A light sample with what it would add to the path, if nothing is in the way. */
@@ -100,8 +126,8 @@ KERNEL_CALL void resample_lights(const Kernel *kernel, vmask mask, const Path *p
 }
 
 /* Next-event estimation. Returns the lanes that have a shadow ray. */
-KERNEL_CALL vmask sample_direct_light(const Kernel *kernel, vmask mask, const Path *path, const Hit *hit,
-                                      const Bsdf *bsdf, Sampler sampler) {
+KERNEL_CALL vmask sample_direct_light(const Kernel *kernel, vmask mask, Path *path, const Hit *hit, const Bsdf *bsdf,
+                                      Sampler sampler) {
     const KernelScene *scene = &kernel->scene;
     LightChoice choice;
     resample_lights(kernel, mask, path, hit, bsdf, sampler, &choice);
@@ -111,28 +137,19 @@ KERNEL_CALL vmask sample_direct_light(const Kernel *kernel, vmask mask, const Pa
     light.lesson = light_lesson(&hit->guidance, path, &light);
     vmask from_behind = choice.from_behind;
     vec3 value = scale(choice.value, 1.0f / chance);
+    vec3 origin = ray_origin(hit, light.direction, from_behind);
+    vmask connects = has_panes(kernel) ? heads_for_panes(kernel, mask, path, origin, &light) : no_lanes();
     if (has_media(scene)) {
-        vmask stays_inside = except(has_bits(path->flags, PATH_IN_MEDIUM), from_behind) & (light.distance < ENDLESS);
+        vmask stays_inside =
+            except(has_bits(path->flags, PATH_IN_MEDIUM), from_behind | connects) & (light.distance < ENDLESS);
         value = mul(value, choose3(stays_inside, medium_transmittance(path, light.distance), grey(1.0f)));
     }
     mask &= largest(mul(value, path->throughput)) > 0.0f;
     vmask is_in_solid =
         lanes_if(has_interiors(scene)) & (choose_uint(from_behind, hit->solids_beyond[0], path->solids[0]) != NONE);
-    cast_shadow_ray(mask, path, path->vertex, ray_origin(hit, light.direction, from_behind), is_in_solid, &light,
-                    value);
-    return mask;
-}
-
-KERNEL_CALL void change_medium(const KernelScene *scene, Path *path, const Hit *hit, const BsdfSample *sample,
-                               vmask mask) {
-    vmask crosses = mask & sample->is_refracted & lanes_with(&hit->material, MATERIAL_SOLID);
-    for (int i = 0; i < 4; i++) path->solids[i] = choose_uint(crosses, hit->solids_beyond[i], path->solids[i]);
-    if (!has_media(scene)) return;
-    vmask enters = except(crosses, hit->view.is_back), leaves = except(crosses, enters) | (mask & hit->ends_walk);
-    if (any_lane(enters)) take_interior(path, enters, &hit->material);
-    if (any_lane(leaves)) restore_medium(scene, path, leaves);
-    if (scene_has(scene, MATERIAL_SUBSURFACE) && any_lane(mask & sample->starts_walk))
-        start_walk(path, mask & sample->starts_walk, &hit->material);
+    cast_shadow_ray(mask, path, path->vertex, origin, is_in_solid, &light, value);
+    if (any_lane(mask & connects)) connect_from_surface(kernel, mask & connects, path, hit, from_behind);
+    return except(mask, connects);
 }
 
 /* Where nothing has been learned, early vertices and mirror images carry most of the picture, so they are spared. */
@@ -175,6 +192,7 @@ KERNEL_CALL vmask scatter(const Kernel *kernel, vmask mask, Path *path, const Hi
     const Guidance *guidance = &hit->guidance;
     vfloat chance =
         choose(hit->ends_walk, 4.0f * path_importance(path), surface_survival(kernel, path, guidance, bsdf));
+    chance = choose(connections_among(kernel, mask, path->flags), 1.0f, chance);
     if (any_lane(mask & (chance < 1.0f)))
         mask = survive_roulette(path, mask, sample_1d(sampler, DIMENSION_ROULETTE), chance);
     if (!any_lane(mask)) return mask;
@@ -202,6 +220,8 @@ KERNEL_CALL vmask scatter(const Kernel *kernel, vmask mask, Path *path, const Hi
     path->flags = choose_uint(mask, flags, path->flags);
     if (has_interiors(&kernel->scene) && any_lane(mask & sample.goes_through))
         change_medium(&kernel->scene, path, hit, &sample, mask);
+    if (has_panes(kernel) && any_lane(mask & (hit->on_panes | has_bits(path->flags, PATH_CHAIN))))
+        mask = follow_chains(kernel, mask, hit->on_panes, path, &hit->material, &sample);
 
     if (kernel->plan.is_training && any_lane(mask & guidance->mask))
         extend_trail(kernel, mask, path, guidance, lesson_weight(bsdf, &sample), stake);
@@ -317,26 +337,39 @@ KERNEL_CALL Outcome shade_surface(const Kernel *kernel, vmask mask, vmask is_new
     hit.view.is_back = dot(path->direction, surface.normal) > 0.0f;
 
     Outcome outcome = {skip_hidden_surfaces(scene, mask, path, &hit), no_lanes()};
+    vmask connections = connections_among(kernel, except(mask, outcome.has_ray), path->flags);
+    if (has_panes(kernel)) {
+        mask = except(mask, has_bits(path->flags, PATH_IS_CONNECTION));
+        /* A hidden surface must not lengthen a connection. */
+        path->distance = choose(connections_among(kernel, outcome.has_ray, path->flags) & has_finite_reach(path),
+                                length(sub(path->vertex, path->origin)), path->distance);
+        connections &= lets_connection_on(path, &hit.material) & (path->bounces < kernel->view.bounces);
+    }
     if (kernel->view.fork_count)
         outcome.has_ray |= fork_at_hit(kernel, except(mask, outcome.has_ray), is_new, path, &hit, sampler);
     mask = except(mask, outcome.has_ray);
     if (!kernel->view.traces_guides) mask = gather_surface_light(kernel, mask, path, &hit);
+    vmask lit = mask;
+    mask |= connections;
     if (!any_lane(mask)) return outcome;
 
     Bsdf bsdf;
     look_at_hit(kernel, mask, path, sampler, &hit);
     build_bsdf(&hit.material, &hit.view, path->throughput, &bsdf);
     if (any_lane(hit.ends_walk)) replace_by_walk_exit(&bsdf, hit.ends_walk, hit.view.smooth_normal);
+    hit.on_panes =
+        has_panes(kernel) ? meet_panes(kernel, except(mask, hit.ends_walk), path, &hit.material) : no_lanes();
+    if (any_lane(connections)) spare_reflections(connections, path, &hit.material, &bsdf);
     vec3 lit_side = choose3(hit.ends_walk, negate(hit.view.smooth_normal),
                             only_where(invert(bsdf.has_rough_back), hit.view.smooth_normal));
     path->vertex = choose3(mask, surface.position, path->vertex);
     path->normal = choose3(mask, lit_side, path->normal);
 
-    consult_region(kernel, except(mask, hit.ends_walk), path, hit.view.smooth_normal, &bsdf, &hit.guidance);
+    consult_region(kernel, except(lit, hit.ends_walk), path, hit.view.smooth_normal, &bsdf, &hit.guidance);
     if (kernel->view.traces_guides)
         mask = record_guides(kernel, mask, path, &hit, &bsdf);
-    else if (present_groups(scene) && any_lane(mask & bsdf.has_rough_lobe))
-        outcome.has_shadow_ray = sample_direct_light(kernel, mask & bsdf.has_rough_lobe, path, &hit, &bsdf, sampler);
+    else if (present_groups(scene) && any_lane(lit & bsdf.has_rough_lobe))
+        outcome.has_shadow_ray = sample_direct_light(kernel, lit & bsdf.has_rough_lobe, path, &hit, &bsdf, sampler);
     if (any_lane(mask)) outcome.has_ray |= scatter(kernel, mask, path, &hit, &bsdf, sampler);
     return outcome;
 }

@@ -89,7 +89,7 @@ KERNEL_CALL vmask scatter_inside(vmask mask, Path *path, Sampler sampler) {
     path->direction =
         choose3(mask, sample_henyey_greenstein(path->anisotropy, path->direction, u.x, u.y), path->direction);
     path->density = choose(mask, 0.0f, path->density);
-    path->flags = clear_bits(mask, path->flags, PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP);
+    path->flags = clear_bits(mask, path->flags, PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP | PATH_CHAIN);
     /* A walk that absorbs nothing may never end, so from step 1024 on, half of them go with each doubling. */
     vmask doubled = (path->step >= 1024u) & ((path->step & (path->step - 1u)) == 0u);
     return survive_roulette(path, mask, u.z, choose(doubled, 0.5f, 2.0f * path_importance(path)));
@@ -108,23 +108,34 @@ KERNEL Outcome advance_path(const Kernel *kernel, vmask mask, vuint slot) {
     if (scene_has(scene, MATERIAL_BEVEL)) probes = mask & has_bits(path.flags, PATH_PROBING);
 
     vmask travels = except(mask, probes), misses = travels & (path.instance == NONE), hits = except(travels, misses);
+    vmask connections = connections_among(kernel, travels, path.flags),
+          parked_in_fog = take_parked(kernel, mask, &path);
+    if (has_media(scene) && any_lane(connections)) dim_connections(connections, &path);
+    travels = except(travels, connections);
     if (scene->has_lamp_area && !kernel->view.traces_guides) gather_lamps(kernel, travels & is_new, &path);
     if (has_media(scene) && any_lane(travels & has_bits(path.flags, PATH_IN_MEDIUM))) {
-        walks = misses & (path.distance < ENDLESS);
+        walks = travels & misses & (path.distance < ENDLESS);
         /* A ray that escapes from a tinted solid has left through a hole in it. */
         vmask is_dimmed = travels & is_new & (hits | in_scattering_medium(&path));
         path.throughput =
             choose3(is_dimmed, mul(path.throughput, medium_weight(&path, path.distance, walks)), path.throughput);
     }
 
-    if (any_lane(except(misses, walks))) escape(kernel, except(misses, walks), &path);
+    misses = except(misses, walks);
+    if (has_panes(kernel) && any_lane(misses)) end_chains(kernel, misses, &path);
+    if (any_lane(misses & travels)) escape(kernel, misses & travels, &path);
     if (any_lane(hits)) outcome = shade_surface(kernel, hits, is_new, &path, sampler);
     if (any_lane(walks)) outcome.has_ray |= scatter_inside(walks, &path, sampler);
     if (any_lane(probes)) outcome.has_ray |= continue_bevel(kernel, probes, &path);
 
     if (has_media(scene))
-        limit_to_free_path(&path, except(outcome.has_ray, has_bits(path.flags, PATH_PROBING)), sampler);
+        limit_to_free_path(&path, except(outcome.has_ray, has_bits(path.flags, PATH_PROBING | PATH_IS_CONNECTION)),
+                           sampler);
+    vmask parked = take_parked(kernel, mask, &path);
     outcome.has_ray = store_path(kernel, mask, outcome.has_ray & (path.step < MOST_STEPS), &path);
+    if (any_lane(parked)) outcome.has_ray = start_connections(kernel, parked, outcome.has_ray, slot, FORK_FROM_SURFACE);
+    if (any_lane(parked_in_fog))
+        outcome.has_ray = start_connections(kernel, parked_in_fog, outcome.has_ray, slot, FORK_FROM_FOG);
     return outcome;
 }
 

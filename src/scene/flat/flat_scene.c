@@ -68,6 +68,7 @@ static photic_status flatten_parts(Flattener *flattener, size_t texture_budget) 
     TRY(prepare_meshes(flattener->scene, &flat->prepared, flattener->error));
     TRY(flatten_materials(flattener, texture_budget));
     TRY(flatten_geometry(flattener));
+    TRY(flatten_panes(flattener));
     TRY(flatten_lamps(flattener, &lamps, &lamp_count));
     TRY(flatten_environment(flattener));
     TRY(flatten_volumes(flattener));

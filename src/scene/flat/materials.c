@@ -36,6 +36,14 @@ static photic_status add_map(Flattener *flattener, const photic_texture_options 
 
 static bool has_color(const double color[3]) { return color[0] > 0 || color[1] > 0 || color[2] > 0; }
 
+/* A roughness map may leave parts of a thin wall clear. */
+static bool is_pane(const photic_material_options *m) {
+    if (!(m->transmission_weight > 0) || m->subsurface_weight > 0 || m->bevel_radius > 0 || m->unlit) return false;
+    bool is_smooth = m->specular_roughness < 0.01;
+    if (!material_is_solid(m)) return is_smooth || m->specular_roughness_map.stamp;
+    return is_smooth && !m->geometry_normal_map.stamp && !(m->transmission_dispersion_scale > 0);
+}
+
 static uint32_t material_flags(const photic_material_options *m) {
     bool is_gltf = m->conventions == PHOTIC_CONVENTIONS_GLTF, transmits = m->transmission_weight > 0;
     bool is_solid = material_is_solid(m), has_coat = m->coat_weight > 0;
@@ -63,6 +71,7 @@ static uint32_t material_flags(const photic_material_options *m) {
         {MATERIAL_EMITS_BOTH_SIDES, m->emission_sides == PHOTIC_SIDES_BOTH},
         {MATERIAL_HIDES_BACK, m->visible_sides == PHOTIC_VISIBLE_FRONT && !is_solid},
         {MATERIAL_HOLES_IF_PAINTED, m->vertex_alpha},
+        {MATERIAL_PANE, is_pane(m)},
         {MATERIAL_GLTF, is_gltf}};
     uint32_t flags = 0;
     for (size_t i = 0; i < sizeof rules / sizeof *rules; i++) flags |= rules[i].is_set ? rules[i].flag : 0;

@@ -19,6 +19,7 @@ static inline uint32_t floor_material_index(const Scene *scene) { return (uint32
 
 photic_status flatten_materials(Flattener *flattener, size_t texture_budget);
 photic_status flatten_geometry(Flattener *flattener);
+photic_status flatten_panes(Flattener *flattener);
 photic_status flatten_lamps(Flattener *flattener, Lamp **lamps, uint32_t *lamp_count);
 photic_status flatten_environment(Flattener *flattener);
 photic_status flatten_volumes(Flattener *flattener);
