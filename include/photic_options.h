@@ -8,6 +8,7 @@
  *   X(COLOR,       name, (default), min, max, help)           double[3], linear Rec.709
  *   X(SIZE,        name, (default), min, max, help)           int64_t[2], width and height
  *   X(CHOICE,      name, type, "first|second", help)          an enum; the first is the default
+ *   X(SET,         name, "first|second", help)                uint32_t with a bit for each; none by default
  *   X(TEXT,        name, help)                                const char *, NULL by default
  *   X(PATH,        name, help)                                the same, naming a file
  *   X(MAP,         name, help)                                photic_texture_id, none by default
@@ -34,6 +35,9 @@
     X(FLAG, spatial_splits, false, "Build the BVH with spatial splits: a slower start, and faster rays among long thin triangles") \
     X(NUMBER, texture_budget, 0, 0, 1e9, "MiB for material textures; the largest are halved until all fit. 0 is no limit")
 
+#define PHOTIC_OUTPUT_NAMES "depth|position|normal|coverage|albedo|roughness|diffuse_albedo|specular_albedo|diffuse_color|" \
+                            "specular_color|shadow|id|motion|raw_depth|raw_normal|raw_camera_normal|mask|cryptomatte"
+
 #define PHOTIC_RENDER_OPTIONS(X) \
     X(SIZE, size, (1280, 720), 1, 32768, "Width and height in pixels") \
     X(INTEGER, samples, 0, 0, 4294967295, "Samples per pixel. Alone, every pixel gets just so many; with time or noise_threshold, at most so many") \
@@ -44,6 +48,10 @@
     X(CHOICE, sampler, photic_sampler, "sobol|zsobol|random", "Owen-scrambled Sobol, the same spread over pixels as blue noise, or white noise") \
     X(INTEGER, sequence_offset, 0, 0, 4294967295, "Index of the first sample; disjoint ranges give independent images") \
     X(CHOICE, filter, photic_filter, "gaussian|box|tent", "Pixel filter; box is one pixel wide") \
+    X(SET, aov, PHOTIC_OUTPUT_NAMES, "Surface outputs, such as depth,normal,id: layers of an EXR, or files beside the picture") \
+    X(INTEGER, aov_samples, 0, 0, 65536, "Samples per pixel of the surface outputs; 0 suits each to the picture's") \
+    X(NUMBER, aov_scale, 1, 1, 4, "Enlarges the surface outputs; the value of upscale gives them the display image's size") \
+    X(NUMBER, aov_alpha_threshold, 0.5, 0, 1, "The least opacity that stops the ray through a pixel's centre") \
     X(FLAG, plain, false, "Plain path tracing, as a reference: no caustics, guiding or adaptive sampling") \
     X(INTEGER, light_candidates, 0, 0, 16, "Light samples from which each shadow ray is picked; 0 chooses by the scene") \
     X(INTEGER, wavelengths, 3, 1, 3, "Wavelengths that a path follows from its first dispersive surface: 3 or 1") \
@@ -256,6 +264,7 @@
 #define PHOTIC_FIELD_COLOR(name, ...) double name[3];
 #define PHOTIC_FIELD_SIZE(name, ...) int64_t name[2];
 #define PHOTIC_FIELD_CHOICE(name, type, ...) type name;
+#define PHOTIC_FIELD_SET(name, ...) uint32_t name;
 #define PHOTIC_FIELD_TEXT(name, ...) const char *name;
 #define PHOTIC_FIELD_PATH(name, ...) const char *name;
 #define PHOTIC_FIELD_MAP(name, ...) photic_texture_id name;

@@ -42,6 +42,7 @@ const char *option_value_name(const photic_option *option) {
     case PHOTIC_OPTION_COLOR: return "COLOR";
     case PHOTIC_OPTION_SIZE: return "WxH";
     case PHOTIC_OPTION_CHOICE: return option->choices;
+    case PHOTIC_OPTION_SET: return "NAME,...";
     case PHOTIC_OPTION_TEXT: return "TEXT";
     case PHOTIC_OPTION_PATH: return "FILE";
     case PHOTIC_OPTION_MAP: return "MAP";

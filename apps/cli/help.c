@@ -13,6 +13,8 @@ static void format_default(const photic_option *option, const char *separator, c
     text[0] = 0;
     if (option->kind == PHOTIC_OPTION_CHOICE) {
         (void)snprintf(text, TEXT_SIZE, "%.*s", (int)strcspn(option->choices, "|"), option->choices);
+    } else if (option->kind == PHOTIC_OPTION_SET) {
+        (void)snprintf(text, TEXT_SIZE, "none");
     } else if (option->kind == PHOTIC_OPTION_FLAG) {
         (void)snprintf(text, TEXT_SIZE, "%s", option->preset[0] != 0 ? "true" : "false");
     } else if (option->count && !isnan(option->preset[0])) {
@@ -97,7 +99,8 @@ static void print_markdown_values(const photic_option *option) {
         [PHOTIC_OPTION_NUMBER] = "number",      [PHOTIC_OPTION_NUMBERS] = "numbers",
         [PHOTIC_OPTION_COLOR] = "colour",       [PHOTIC_OPTION_SIZE] = "whole numbers",
         [PHOTIC_OPTION_CHOICE] = "`",           [PHOTIC_OPTION_TEXT] = "text",
-        [PHOTIC_OPTION_PATH] = "file",          [PHOTIC_OPTION_MAP] = "map"};
+        [PHOTIC_OPTION_PATH] = "file",          [PHOTIC_OPTION_MAP] = "map",
+        [PHOTIC_OPTION_SET] = "any of `"};
     if (option->count > 1 && option->kind != PHOTIC_OPTION_COLOR)
         printf(option->takes_one ? "1 or %u " : "%u ", option->count);
     printf("%s", KINDS[option->kind]);

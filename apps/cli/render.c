@@ -184,6 +184,10 @@ static photic_status render_frames(Job *job, photic_error *error) {
         cancel_on_signal(NULL);
         photic_render_destroy(job->render);
         job->render = NULL;
+        if (job->settings.render.aov >> PHOTIC_OUTPUT_MOTION & 1) {
+            TRY(photic_scene_set_animation_time(job->scene, (double)(frame - 1) / job->frames.rate, error));
+            TRY(photic_scene_remember_pose(job->scene, &job->settings.render, error));
+        }
         TRY(photic_scene_set_animation_time(job->scene, (double)frame / job->frames.rate, error));
         TRY(render_picture(job, start, error));
     }

@@ -38,7 +38,7 @@ static json_t *choices(const char *names) {
 static json_t *reference(const char *definition) { return json_pack("{ss+}", "$ref", "#/$defs/", definition); }
 
 static json_t *default_of(const photic_option *option) {
-    if (!option->count || isnan(option->preset[0])) return NULL;
+    if (!option->count || option->kind == PHOTIC_OPTION_SET || isnan(option->preset[0])) return NULL;
     if (option->kind == PHOTIC_OPTION_FLAG) return json_boolean(option->preset[0] != 0);
     if (option->kind == PHOTIC_OPTION_CHOICE) return json_stringn(option->choices, strcspn(option->choices, "|"));
     if (option->count == 1 || (option->takes_one && option->preset_count == 1)) return number_of(option->preset[0]);
@@ -52,6 +52,10 @@ static json_t *property(const photic_option *option) {
     switch (option->kind) {
     case PHOTIC_OPTION_FLAG: schema = json_pack("{ss}", "type", "boolean"); break;
     case PHOTIC_OPTION_CHOICE: schema = choices(option->choices); break;
+    case PHOTIC_OPTION_SET:
+        schema = json_pack("{s[{ss so}{ss}]}", "anyOf", "type", "array", "items", choices(option->choices), "type",
+                           "string");
+        break;
     case PHOTIC_OPTION_TEXT: schema = json_pack("{ss}", "type", "string"); break;
     case PHOTIC_OPTION_PATH: schema = reference("file"); break;
     case PHOTIC_OPTION_MAP: schema = reference("map"); break;

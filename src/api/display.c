@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "api/handles.h"
+#include "api/outputs.h"
 #include "base/options.h"
 #include "display/denoise.h"
 #include "io/file.h"
@@ -95,7 +95,7 @@ photic_status photic_display_get_size(const photic_display *display, uint32_t si
     return display_size(&display->display, size, error);
 }
 
-static photic_status check_count(size_t count, uint32_t width, uint32_t height, photic_error *error) {
+photic_status check_count(size_t count, uint32_t width, uint32_t height, photic_error *error) {
     size_t needed = 4 * (size_t)width * height;
     if (count == needed) return PHOTIC_OK;
     return fail(error, PHOTIC_INVALID, "count must be %zu for %u×%u pixels, not %zu", needed, width, height, count);
@@ -171,6 +171,7 @@ typedef struct Plan {
     uint32_t bits;
     bool is_pq;
     Denoiser denoiser;
+    photic_render *outputs_of; /* NULL, or the render whose surface outputs go with it */
 } Plan;
 
 static photic_status make_plan(photic_display *display, const char *path, Plan *plan, photic_error *error) {
@@ -178,6 +179,7 @@ static photic_status make_plan(photic_display *display, const char *path, Plan *
     const photic_display_options *options = &display->display.options;
     const ImageFormat *format = &plan->format;
     plan->path = path;
+    plan->outputs_of = NULL;
     TRY(image_format_of(path, &plan->format, error));
     plan->is_pq = is_given(options->hdr_peak) && !format->holds_floats;
     plan->bits = options->bits ? (uint32_t)options->bits : plan->is_pq ? 16 : format->bits;
@@ -200,9 +202,11 @@ static photic_status save_radiance(const Display *display, const Picture *pictur
     TRY(image_create(display->host->memory, picture->width, picture->height, 4, PHOTIC_FLOAT, &image, error));
     Layer layer = {"", picture->backdrop.is_transparent ? "RGBA" : "RGB", plan->bits == 16 ? LAYER_HALF : LAYER_FLOAT,
                    image.pixels, 4};
-    Layers layers = {picture->width, picture->height, &layer, 1, picture->has_real_units};
+    Layers layers = {picture->width, picture->height, &layer, 1, .has_real_units = picture->has_real_units};
     photic_status status = picture_compose(display->host, display->devices, picture, image.pixels, error);
-    if (status == PHOTIC_OK) status = layers_save(display->host, plan->path, &layers, error);
+    if (status == PHOTIC_OK)
+        status = plan->outputs_of ? save_with_outputs(plan->outputs_of, plan->path, &layers, error)
+                                  : layers_save(display->host, plan->path, &layers, error);
     memory_free(image.pixels);
     return status;
 }
@@ -216,6 +220,7 @@ static photic_status save_developed(Display *display, const Picture *picture, co
     ImageEncoding encoding = {(int)display->options.quality, plan->is_pq};
     photic_status status = display_develop(display, picture, &(Target){.image = image, .is_pq = plan->is_pq}, error);
     if (status == PHOTIC_OK) status = image_save(display->host, plan->path, &image, &encoding, error);
+    if (status == PHOTIC_OK && plan->outputs_of) status = save_output_pictures(plan->outputs_of, plan->path, error);
     memory_free(image.pixels);
     return status;
 }
@@ -240,6 +245,7 @@ photic_status photic_display_save(photic_display *display, photic_render *render
     Picture picture;
     TRY(make_plan(display, path, &plan, error));
     TRY(picture_of(render, plan.denoiser != DENOISER_NONE, &picture, error));
+    if (render->render.options.aov) TRY(prepare_outputs(plan.outputs_of = render, error));
     return save(&display->display, picture, &plan, error);
 }
 

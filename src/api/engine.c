@@ -66,6 +66,7 @@ photic_status photic_scene_create(photic_engine *engine, photic_scene **scene, p
 void photic_scene_destroy(photic_scene *scene) {
     if (!scene) return;
     commit_free(&scene->commit);
+    pose_free(&scene->earlier);
     scene_free(&scene->scene);
     memory_free(scene);
 }

@@ -19,6 +19,7 @@ struct photic_scene {
     Scene scene;
     bool has_edits; /* since the last commit */
     Commit commit;
+    Pose earlier; /* that the motion output points to */
 };
 
 struct photic_render {
@@ -31,4 +32,7 @@ struct photic_render {
 photic_status picture_of(photic_render *render, bool with_guides, Picture *picture, photic_error *error);
 /* The same with no planes, if a GPU holds its film. */
 bool picture_on_gpu(const photic_render *render, Picture *picture);
+photic_status check_sampled(const photic_render *render, photic_error *error);
+/* Refuses a count other than 4 for each pixel. */
+photic_status check_count(size_t count, uint32_t width, uint32_t height, photic_error *error);
 photic_engine *engine_of(const photic_render *render);

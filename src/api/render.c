@@ -1,7 +1,7 @@
 /* The public calls on renders. */
 #include "render/render.h"
 
-#include "api/handles.h"
+#include "api/outputs.h"
 #include "base/options.h"
 
 static photic_status check_committed(const photic_render *render, photic_error *error) {
@@ -17,10 +17,12 @@ photic_status photic_render_create(photic_scene *scene, const photic_render_opti
     photic_render_options chosen = options ? *options : default_render();
     TRY(options_check(PHOTIC_GROUP_RENDER, &chosen, error));
     if (chosen.wavelengths == 2) return fail(error, PHOTIC_INVALID, "wavelengths must be 1 or 3");
+    TRY(check_outputs(&chosen, error));
     photic_render *created = allocate(&scene->engine->memory, photic_render, 1);
     if (!created) return out_of_memory(error);
-    *created = (photic_render){.scene = scene,
-                               .render = {.scene = &scene->scene, .commit = &scene->commit, .options = chosen}};
+    *created = (photic_render){
+        .scene = scene,
+        .render = {.scene = &scene->scene, .commit = &scene->commit, .earlier = &scene->earlier, .options = chosen}};
     photic_status status = check_committed(created, error);
     if (status == PHOTIC_OK) status = render_follow_commit(&created->render, error);
     if (status == PHOTIC_OK)
@@ -51,6 +53,11 @@ photic_render_stats photic_render_get_stats(const photic_render *render) {
 }
 
 photic_engine *engine_of(const photic_render *render) { return render->scene->engine; }
+
+photic_status check_sampled(const photic_render *render, photic_error *error) {
+    TRY(check_committed(render, error));
+    return render_check_sampled(&render->render, error);
+}
 
 photic_status picture_of(photic_render *render, bool with_guides, Picture *picture, photic_error *error) {
     TRY(check_committed(render, error));

@@ -35,8 +35,9 @@ static void describe(const photic_option *option, char *text, size_t size) {
                                         [PHOTIC_OPTION_TEXT] = "a string",
                                         [PHOTIC_OPTION_PATH] = "a file name",
                                         [PHOTIC_OPTION_MAP] = "a texture"};
-    if (option->kind == PHOTIC_OPTION_CHOICE)
-        text_format(text, size, "one of %s", option->choices);
+    if (option->choices)
+        text_format(text, size, "%s of %s", option->kind == PHOTIC_OPTION_SET ? "none or some" : "one",
+                    option->choices);
     else if (option->kind == PHOTIC_OPTION_NUMBERS)
         text_format(text, size, "%u numbers%s", option->count, option->takes_one ? " or one" : "");
     else
@@ -44,7 +45,7 @@ static void describe(const photic_option *option, char *text, size_t size) {
 }
 
 photic_status option_refuse(const photic_option *option, const char *found, photic_error *error) {
-    char wanted[256];
+    char wanted[512];
     describe(option, wanted, sizeof wanted);
     return fail(error, PHOTIC_INVALID, "%s must be %s, not %s", option->name, wanted, found);
 }
@@ -54,7 +55,7 @@ static bool is_whole(const photic_option *option) {
 }
 
 static bool is_numeric(const photic_option *option) {
-    return option->count && option->kind != PHOTIC_OPTION_FLAG && option->kind != PHOTIC_OPTION_CHOICE;
+    return option->count && option->kind != PHOTIC_OPTION_FLAG && !option->choices;
 }
 
 photic_status option_set_numbers(const photic_option *option, void *options, const double *numbers, size_t count,
@@ -94,7 +95,25 @@ static bool read_hex_color(const char *word, double color[3]) {
     return true;
 }
 
+static photic_status set_members(const photic_option *option, void *options, const char *list, photic_error *error) {
+    uint32_t members = 0;
+    for (bool goes_on = strcmp(list, "none") != 0; goes_on;) {
+        list += strspn(list, " ");
+        char word[64], found[128];
+        text_format(word, sizeof word, "%.*s", (int)strcspn(list, ","), list);
+        int position = position_among(option->choices, word);
+        text_format(found, sizeof found, "\"%s\"", word);
+        if (position < 0) return option_refuse(option, found, error);
+        members |= 1u << position;
+        list += strcspn(list, ",");
+        goes_on = *list++;
+    }
+    option_set(option, options, 0, members);
+    return PHOTIC_OK;
+}
+
 photic_status option_set_word(const photic_option *option, void *options, const char *word, photic_error *error) {
+    if (option->kind == PHOTIC_OPTION_SET) return set_members(option, options, word, error);
     if (option->kind == PHOTIC_OPTION_TEXT || (option->kind == PHOTIC_OPTION_PATH && *word)) {
         *(const char **)option_field(option, options) = word;
         return PHOTIC_OK;

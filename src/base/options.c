@@ -26,6 +26,7 @@
 #define ROW_SIZE(field, ...) RANGED(SIZE, field, 2, __VA_ARGS__)
 #define ROW_CHOICE(field, type, names, text) \
     ENTRY(CHOICE, field, .count = 1, .preset_count = 1, .choices = (names), .help = (text))
+#define ROW_SET(field, names, text) ENTRY(SET, field, .count = 1, .preset_count = 1, .choices = (names), .help = (text))
 #define ROW_TEXT(field, text) ENTRY(TEXT, field, .help = (text))
 #define ROW_PATH(field, text) ENTRY(PATH, field, .help = (text))
 #define ROW_MAP(field, text) ENTRY(MAP, field, .help = (text))
@@ -53,6 +54,7 @@ double option_get(const photic_option *option, const void *options, uint32_t ind
     const void *field = (const char *)options + option->offset;
     switch (option->kind) {
     case PHOTIC_OPTION_FLAG: return *(const bool *)field;
+    case PHOTIC_OPTION_SET:
     case PHOTIC_OPTION_CHOICE: return *(const int *)field;
     case PHOTIC_OPTION_INTEGER:
     case PHOTIC_OPTION_SIZE: return (double)((const int64_t *)field)[index];
@@ -64,6 +66,7 @@ void option_set(const photic_option *option, void *options, uint32_t index, doub
     void *field = option_field(option, options);
     switch (option->kind) {
     case PHOTIC_OPTION_FLAG: *(bool *)field = value != 0; break;
+    case PHOTIC_OPTION_SET:
     case PHOTIC_OPTION_CHOICE: *(int *)field = (int)value; break;
     case PHOTIC_OPTION_INTEGER:
     case PHOTIC_OPTION_SIZE: ((int64_t *)field)[index] = (int64_t)value; break;
@@ -83,6 +86,7 @@ void options_reset(photic_group group, void *options) {
 photic_status option_check_value(const photic_option *option, double value, photic_error *error) {
     double max = option->max;
     for (const char *c = option->choices; c && *c; c++) max += *c == '|';
+    if (option->kind == PHOTIC_OPTION_SET) max = exp2(max + 1) - 1;
     if (value >= option->min && value <= max) return PHOTIC_OK;
     return fail(error, PHOTIC_INVALID, "%s must be from %.10g to %.10g, not %.10g", option->name, option->min, max,
                 value);

@@ -40,11 +40,17 @@ typedef struct Layer {
     uint32_t stride;      /* values from one pixel to the next */
 } Layer;
 
+typedef struct Attribute {
+    const char *name, *text;
+} Attribute;
+
 typedef struct Layers {
     uint32_t width, height;
     const Layer *items;
     size_t count;
-    bool has_real_units; /* an EXR then says that white is 1 cd/m², and is exposed automatically when graded */
+    bool has_real_units;         /* an EXR then says that white is 1 cd/m², and is exposed automatically when graded */
+    const Attribute *attributes; /* for an EXR's header */
+    size_t attribute_count;
 } Layers;
 
 /* An EXR takes all layers, as channels such as normal.X. Beside a.pfm, a named layer goes to a.NAME.pfm. */

@@ -15,6 +15,7 @@ KERNEL vfloat sample_tent(vfloat u) {
 
 /* An offset from the pixel's centre, distributed as the filter, so that every sample has weight 1. */
 KERNEL vec3 sample_filter(uint32_t filter, vfloat u, vfloat v) {
+    if (filter == FILTER_CENTRE) return grey(0.0f);
     if (filter == FILTER_BOX) return make3(u - 0.5f, v - 0.5f, 0.0f);
     if (filter == FILTER_TENT) return make3(sample_tent(u), sample_tent(v), 0.0f);
     const float deviation = 0.42f, kept = 0.998f; /* cut off at 1.5 pixels */
@@ -35,7 +36,7 @@ KERNEL Ray camera_ray(const KernelCamera *camera, vuint pixel, Sampler sampler, 
     } else if (camera->projection == PROJECTION_EQUIRECTANGULAR) {
         ray.direction = make3(vcos(y) * vsin(x), vsin(y), -vcos(y) * vcos(x));
     }
-    if (camera->lens_radius > 0 || has_motion) {
+    if ((camera->lens_radius > 0 || has_motion) && camera->filter != FILTER_CENTRE) {
         vec3 lens = sample_3d(sampler, DIMENSION_LENS);
         ray.time = lens.z;
         if (camera->lens_radius > 0) {

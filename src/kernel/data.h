@@ -5,6 +5,7 @@
 #include "kernel/learning_data.h"
 #include "kernel/light_data.h"
 #include "kernel/material_data.h"
+#include "kernel/reading_data.h"
 
 enum { PANE_BOXES = 8 };
 typedef struct PaneBox {
@@ -37,7 +38,7 @@ typedef struct KernelScene {
 } KernelScene;
 
 enum { PROJECTION_PERSPECTIVE, PROJECTION_ORTHOGRAPHIC, PROJECTION_EQUIRECTANGULAR };
-enum { FILTER_GAUSSIAN, FILTER_BOX, FILTER_TENT };
+enum { FILTER_GAUSSIAN, FILTER_BOX, FILTER_TENT, FILTER_CENTRE /* also of the lens, as the shutter opens */ };
 enum { SAMPLER_SOBOL, SAMPLER_ZSOBOL, SAMPLER_RANDOM };
 
 enum { SOLID_DEPTH = 4 }; /* how many nested dielectrics a path remembers */
@@ -66,6 +67,7 @@ enum {
     PLANE_COUNT
 };
 enum { PLANE_ALBEDO, PLANE_NORMAL, GUIDE_PLANE_COUNT };
+enum { MOST_PLANES = 32 };
 
 /* The part of a render's options that decides what a sample is. */
 typedef struct KernelView {
@@ -81,6 +83,7 @@ typedef struct KernelView {
     uint32_t connects;      /* light samples go through panes of glass */
     uint32_t plane_count;
     uint32_t fork_count; /* the most paths that one sample can have waiting */
+    KernelReadings readings;
 } KernelView;
 
 #define film_plane_count(view) ((view)->plane_count + (view)->keeps_squares)

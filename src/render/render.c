@@ -8,7 +8,7 @@
 #define GPU_RAY_COST 0.01 /* where a ray on the CPU costs 1 */
 enum { LEAST_GUIDE_SAMPLES = 4, MOST_GUIDE_SAMPLES = 32 };
 
-static void accumulation_free(Accumulation *accumulation) {
+void accumulation_free(Accumulation *accumulation) {
     film_free(&accumulation->film);
     schedule_free(&accumulation->schedule);
     accumulation->seconds = 0;
@@ -40,7 +40,20 @@ static photic_status accumulate(Accumulation *accumulation, double pause_at, con
     return status;
 }
 
+photic_status trace_whole(Commit *commit, const KernelView *view, uint32_t samples, Accumulation *accumulation,
+                          photic_error *error) {
+    Goal goal = {samples, .is_plain = true};
+    if (!accumulation->film.host.planes) TRY(accumulation_create(commit, view, goal, accumulation, error));
+    accumulation->schedule.goal = goal;
+    do TRY(accumulate(accumulation, INFINITY, NULL, error));
+    while (!accumulation->schedule.is_finished);
+    return PHOTIC_OK;
+}
+
+void render_forget_outputs(Render *render) { outputs_free(&render->outputs); }
+
 void render_clear(Render *render) {
+    render_forget_outputs(render);
     accumulation_free(&render->light);
     accumulation_free(&render->guides);
     memory_free(render->radiance);
@@ -107,21 +120,18 @@ static photic_status read_light(Accumulation *light, photic_error *error) {
 
 /* The first samples of the light, so that both see the same edges. */
 static photic_status trace_guides(Render *render, photic_error *error) {
-    Accumulation *guides = &render->guides;
-    Goal goal = {(uint32_t)greater(LEAST_GUIDE_SAMPLES, lesser(MOST_GUIDE_SAMPLES, render->light.film.samples)),
-                 .is_plain = true};
-    if (!guides->film.host.planes) {
-        KernelView view = view_for_guides(&render->light.film.view);
-        TRY(accumulation_create(render->commit, &view, goal, guides, error));
-    }
-    guides->schedule.goal = goal;
-    do TRY(accumulate(guides, INFINITY, NULL, error));
-    while (!guides->schedule.is_finished);
-    return PHOTIC_OK;
+    KernelView view = view_for_guides(&render->light.film.view);
+    double samples = greater(LEAST_GUIDE_SAMPLES, lesser(MOST_GUIDE_SAMPLES, render->light.film.samples));
+    return trace_whole(render->commit, &view, (uint32_t)samples, &render->guides, error);
 }
 
 static bool has_samples(const Render *render) {
     return render->commit_number == render->commit->number && render->light.film.samples > 0;
+}
+
+photic_status render_check_sampled(const Render *render, photic_error *error) {
+    if (has_samples(render)) return PHOTIC_OK;
+    return fail(error, PHOTIC_INVALID, "the render has no samples of the committed scene: converge it first");
 }
 
 static bool is_transparency_noisy(const KernelScene *scene, const KernelView *view) {
@@ -147,8 +157,7 @@ static Picture describe_picture(const Render *render) {
 photic_status render_picture(Render *render, bool with_guides, Picture *picture, photic_error *error) {
     Film *film = &render->light.film;
     Memory *memory = render->commit->flat.host.memory;
-    if (!has_samples(render))
-        return fail(error, PHOTIC_INVALID, "the render has no samples of the committed scene: converge it first");
+    TRY(render_check_sampled(render, error));
     bool has_layer = render->resolve.has_transparency;
     if (!render->radiance) render->radiance = allocate(memory, Quad, film_pixel_count(film));
     if (!render->transparency && has_layer) render->transparency = allocate(memory, Quad, film_pixel_count(film));

@@ -1,6 +1,8 @@
 /* A render: when to go on sampling and when to stop, and the picture so far. */
 #pragma once
 #include "display/picture.h"
+#include "render/motion.h"
+#include "render/outputs.h"
 #include "render/schedule.h"
 
 /* A film with its schedule. Zeros are none. */
@@ -10,9 +12,15 @@ typedef struct Accumulation {
     double seconds;
 } Accumulation;
 
+/* Gives every pixel `samples`, going on from what `accumulation` has. Free it also after a failure. */
+photic_status trace_whole(Commit *commit, const KernelView *view, uint32_t samples, Accumulation *accumulation,
+                          photic_error *error);
+void accumulation_free(Accumulation *accumulation);
+
 typedef struct Render {
     const Scene *scene;
     Commit *commit;
+    const Pose *earlier;
     photic_render_options options;
     atomic_bool cancel;
 
@@ -20,11 +28,14 @@ typedef struct Render {
     Accumulation light, guides;
     Resolve resolve;
     Quad *radiance, *transparency; /* resolved from `light` */
+    Outputs outputs;
 } Render;
 
 /* Starts afresh if the scene has been committed since. */
 photic_status render_follow_commit(Render *render, photic_error *error);
 void render_clear(Render *render);
+void render_forget_outputs(Render *render);
+photic_status render_check_sampled(const Render *render, photic_error *error);
 
 photic_status render_converge(Render *render, photic_progress progress, void *user, photic_error *error);
 photic_render_stats render_stats(const Render *render);

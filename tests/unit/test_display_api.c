@@ -15,7 +15,8 @@ static void save_input(float level, float alpha, bool has_real_units) {
                            {"a_diffuse_albedo", "RGB", LAYER_FLOAT, transparency, 4},
                            {"albedo", "RGB", LAYER_FLOAT, albedo, 4},
                            {"normal", "XYZ", LAYER_HALF, normal, 4}};
-    assert_int_equal(layers_save(&engine->host, "in.exr", &(Layers){WIDTH, HEIGHT, items, 4, has_real_units}, &error),
+    assert_int_equal(layers_save(&engine->host, "in.exr",
+                                 &(Layers){WIDTH, HEIGHT, items, 4, .has_real_units = has_real_units}, &error),
                      0);
 }
 

@@ -34,7 +34,8 @@ static photic_status save(const char *path, int bits, bool has_alpha) {
     ImageFormat format;
     TRY(image_format_of(path, &format, &error));
     Layer layer = {"", "RGBA", bits == 16 ? LAYER_HALF : LAYER_FLOAT, premultiplied, 4};
-    if (format.holds_floats) return layers_save(&HOST, path, &(Layers){WIDTH, HEIGHT, &layer, 1, false}, &error);
+    if (format.holds_floats)
+        return layers_save(&HOST, path, &(Layers){WIDTH, HEIGHT, &layer, 1, .has_real_units = false}, &error);
     Image image = {WIDTH, HEIGHT, 4, bits == 16 ? PHOTIC_UINT16 : PHOTIC_UINT8, bits == 16 ? (void *)words : bytes};
     return image_save(&HOST, path, &image, &(ImageEncoding){.quality = 100}, &error);
 }
@@ -122,7 +123,8 @@ static void layers_keep_their_names_and_types(void **state) {
                            {"depth", "Z", LAYER_HALF, &depth, 1},
                            {"object", "I", LAYER_INTEGER, &id, 1}};
     notice_count = 0;
-    assert_int_equal(layers_save(&HOST, "a.exr", &(Layers){1, 1, items, 3, false}, &error), PHOTIC_OK);
+    assert_int_equal(layers_save(&HOST, "a.exr", &(Layers){1, 1, items, 3, .has_real_units = false}, &error),
+                     PHOTIC_OK);
     assert_int_equal(notice_count, 1);
 
     exr_context_t file = NULL;
@@ -139,7 +141,8 @@ static void layers_keep_their_names_and_types(void **state) {
     exr_finish(&file);
 
     Image image;
-    assert_int_equal(layers_save(&HOST, "a.pfm", &(Layers){1, 1, items, 3, false}, &error), PHOTIC_OK);
+    assert_int_equal(layers_save(&HOST, "a.pfm", &(Layers){1, 1, items, 3, .has_real_units = false}, &error),
+                     PHOTIC_OK);
     assert_int_equal(image_load(&memory, "a.object.pfm", &image, &error), PHOTIC_OK);
     assert_true(image.channels == 1 && *(float *)image.pixels == 7);
     memory_free(image.pixels);

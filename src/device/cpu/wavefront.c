@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "device/cpu/embree_rays.h"
+#include "kernel/path/readings.h"
 
 #if LANES >= LEAST_STREAM_LANES
 #include "device/cpu/stream_rays.h"
@@ -139,7 +140,30 @@ static void accumulate(Wavefront *wave) {
     }
 }
 
+static void run_reading_batch(Wavefront *wave) {
+    start_paths(wave);
+    for (bool from_camera = true; wave->rays.count; from_camera = false) {
+        trace(wave, from_camera);
+        uint32_t count = wave->rays.count;
+        wave->rays.count = wave->shadows.count = 0;
+        FOR_EACH_VECTOR (first, count) {
+            vuint slots = slots_at(&wave->rays, first);
+            Outcome outcome = read_surface(&wave->kernel, lanes_below(first, count), slots);
+            enqueue(&wave->rays, outcome.has_ray, slots);
+            enqueue(&wave->shadows, outcome.has_shadow_ray, slots);
+        }
+        trace_shadows(wave);
+    }
+    uint32_t pixels = wave->kernel.batch.pixel_count;
+    FOR_EACH_VECTOR (first, pixels)
+        accumulate_readings(&wave->kernel, lanes_below(first, pixels), lane_numbers() + first);
+}
+
 static void run_batch(Wavefront *wave) {
+    if (wave->kernel.view.readings.wanted) {
+        run_reading_batch(wave);
+        return;
+    }
     start_paths(wave);
     for (bool from_camera = true; wave->rays.count; from_camera = false) {
         trace(wave, from_camera);

@@ -74,6 +74,11 @@ static uint32_t launch_stages(Gpu *gpu, Launch own, uint32_t features) {
     Launch *launch = &own;
     uint32_t rays = launch->count;
     launch_tracing(gpu, KERNEL_trace_triangles, features, launch);
+    if (launch->kernel.view.readings.wanted) {
+        launch_for_each(gpu, KERNEL_read_surfaces, launch);
+        launch_tracing(gpu, KERNEL_shadow_triangles, features, launch);
+        return rays;
+    }
     if (launch->kernel.scene.fog.node_count) rays += launch_fog(gpu, launch, features);
     if (!launch->count) return rays;
     if (launch->count / (uint32_t)gpu->card.multiprocessors >= SORTED_PATHS)
@@ -89,7 +94,7 @@ static uint64_t advance_queue(Gpu *gpu, Launch *launch, uint32_t features) {
     bool fuses = launch->count / (uint32_t)gpu->card.multiprocessors < FUSED_PATHS;
     gpu_clear(gpu, launch->counters, sizeof(Counters));
     uint64_t rays = 0;
-    if (fuses)
+    if (fuses && !launch->kernel.view.readings.wanted)
         launch_for_each(gpu, KERNEL_finish_paths, launch);
     else
         rays = launch_stages(gpu, *launch, features);
@@ -110,7 +115,8 @@ bool batch_run(Gpu *gpu, Launch launch, uint32_t features, const atomic_bool *ca
         if (gpu_has_failed(gpu) || (cancel && *cancel)) return false;
     }
     launch.count = launch.kernel.batch.pixel_count;
-    launch_for_each(gpu, KERNEL_accumulate_pixels, &launch);
+    launch_for_each(gpu, launch.kernel.view.readings.wanted ? KERNEL_accumulate_surfaces : KERNEL_accumulate_pixels,
+                    &launch);
     tally->rays += rays;
     tally->invalid_samples += read_counters(gpu, &launch).invalid_samples;
     return !gpu_has_failed(gpu);

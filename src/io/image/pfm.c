@@ -67,7 +67,7 @@ photic_status encode_pfm(const ImageOutput *output, FILE *file, photic_error *er
         for (size_t x = 0; x < width; x++)
             for (size_t channel = 0; channel < channels && channel < given; channel++) {
                 size_t i = (y * width + x) * layer->stride + channel;
-                row[x * channels + channel] = layer->type == LAYER_INTEGER ? (float)((const uint32_t *)layer->pixels)[i]
+                row[x * channels + channel] = layer->type == LAYER_INTEGER ? (float)((const int32_t *)layer->pixels)[i]
                                                                            : ((const float *)layer->pixels)[i];
             }
         (void)fwrite(row, sizeof *row, channels * width, file);

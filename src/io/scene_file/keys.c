@@ -66,11 +66,24 @@ static photic_status read_list(Reader *reader, const photic_option *option, cons
     return option_set_numbers(option, options, numbers, count, reader->error);
 }
 
+static photic_status read_set(Reader *reader, const photic_option *option, const json_t *list, void *options) {
+    uint32_t members = 0;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        if (!json_is_string(item)) return option_refuse(option, type_name(json_typeof(item)), reader->error);
+        TRY(option_set_word(option, options, json_string_value(item), reader->error));
+        members |= (uint32_t)option_get(option, options, 0);
+    }
+    option_set(option, options, 0, members);
+    return PHOTIC_OK;
+}
+
 photic_status read_value(Reader *reader, const photic_option *option, json_t *value, void *options) {
     if (option->kind == PHOTIC_OPTION_MAP) {
         TRY_IN(reader, option->name, read_map(reader, value, option_field(option, options)));
         return PHOTIC_OK;
     }
+    if (json_is_array(value) && option->kind == PHOTIC_OPTION_SET) return read_set(reader, option, value, options);
     if (json_is_array(value)) return read_list(reader, option, value, options);
     if (json_is_number(value))
         return option_set_numbers(option, options, &(double){json_number_value(value)}, 1, reader->error);

@@ -54,7 +54,7 @@ KERNEL void start_path_in(const Kernel *kernel, vmask mask, vuint slot, vaddress
     write_state(&kernel->scene, mask, state, &path);
 
     if (kernel->plan.is_training) clear_trail(kernel, mask, slot);
-    Quad scrap[PLANE_COUNT];
+    Quad scrap[MOST_PLANES];
     vaddress outputs = writable(mask, locate(mask, kernel->batch.outputs, slot * view->plane_count), scrap);
     for (size_t plane = 0; plane < view->plane_count; plane++)
         store_quad(outputs, plane * sizeof(Quad), with_w(grey(0.0f), 0.0f));

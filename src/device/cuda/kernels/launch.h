@@ -4,7 +4,7 @@
 #include "kernel/data.h"
 
 /* Each is a .cu file here, and a module of the driver's. */
-#define GPU_MODULES(X) X(queues) X(rays) X(shade_plain) X(shade_any) X(finish) X(image) X(fog)
+#define GPU_MODULES(X) X(queues) X(rays) X(shade_plain) X(shade_any) X(finish) X(image) X(fog) X(readings)
 
 /* X(module, kernel) */
 /* clang-format off */
@@ -13,6 +13,7 @@
     X(rays, trace_triangles) X(rays, trace_instances) X(rays, trace_holes) X(rays, trace_all) \
     X(rays, shadow_triangles) X(rays, shadow_instances) X(rays, shadow_holes) X(rays, shadow_all) \
     X(shade_plain, shade_plain) X(shade_any, shade_any) X(finish, finish_paths) \
+    X(readings, read_surfaces) X(readings, accumulate_surfaces) \
     X(fog, fog_paths) X(image, image_step)
 /* clang-format on */
 

@@ -1,0 +1,173 @@
+/* Surface outputs as layers of an EXR, and as files beside the picture. */
+#include <limits.h>
+#include <string.h>
+
+#include "api/outputs.h"
+#include "base/text.h"
+#include "display/output_pictures.h"
+#include "io/file.h"
+#include "render/cryptomatte.h"
+#include "render/naming.h"
+
+enum { MOST_LAYERS = 64, LAYER_NAME_SIZE = 128, MATTE_KEYS = 4 };
+static const char *const MATTE_NAMES[MATTE_TYPES] = {"CryptoObject", "CryptoMaterial"};
+
+typedef struct Sheet {
+    Layer layers[MOST_LAYERS];
+    char names[MOST_LAYERS][LAYER_NAME_SIZE];
+    size_t count;
+    Attribute attributes[MATTE_TYPES * MATTE_KEYS];
+    char keys[MATTE_TYPES * MATTE_KEYS][LAYER_NAME_SIZE];
+    char *manifests[MATTE_TYPES];
+} Sheet;
+
+static void add_layer(Sheet *sheet, const char *name, const char *channels, LayerType type, const void *pixels) {
+    text_format(sheet->names[sheet->count], LAYER_NAME_SIZE, "%s", name);
+    sheet->layers[sheet->count] = (Layer){sheet->names[sheet->count], channels, type, pixels, 4};
+    sheet->count++;
+}
+
+static const char *channels_of(photic_output kind) {
+    switch (kind) {
+    case PHOTIC_OUTPUT_DEPTH:
+    case PHOTIC_OUTPUT_RAW_DEPTH: return "Z";
+    case PHOTIC_OUTPUT_COVERAGE:
+    case PHOTIC_OUTPUT_SHADOW:
+    case PHOTIC_OUTPUT_MASK: return "X";
+    case PHOTIC_OUTPUT_POSITION:
+    case PHOTIC_OUTPUT_NORMAL:
+    case PHOTIC_OUTPUT_MOTION:
+    case PHOTIC_OUTPUT_RAW_NORMAL:
+    case PHOTIC_OUTPUT_RAW_CAMERA_NORMAL: return "XYZ";
+    default: return "RGB";
+    }
+}
+
+static bool needs_32_bits(photic_output kind) {
+    return kind == PHOTIC_OUTPUT_DEPTH || kind == PHOTIC_OUTPUT_RAW_DEPTH || kind == PHOTIC_OUTPUT_POSITION ||
+           kind == PHOTIC_OUTPUT_MOTION;
+}
+
+static void add_output(Sheet *sheet, photic_output kind, const OutputImage *image, LayerType type) {
+    static const char *const IDS[] = {"object_id", "instance_id", "material_id", "triangle_id"};
+    char name[OUTPUT_NAME_SIZE];
+    output_name(kind, name);
+    if (kind == PHOTIC_OUTPUT_ID) {
+        for (int i = 0; i < 4; i++) add_layer(sheet, IDS[i], "X", LAYER_INTEGER, (const uint32_t *)image->pixels + i);
+    } else if (kind == PHOTIC_OUTPUT_CRYPTOMATTE) {
+        for (uint32_t layer = 0; layer < image->layer_count; layer++) {
+            text_format(name, sizeof name, "%s%02u", MATTE_NAMES[layer / MATTE_LAYERS], layer % MATTE_LAYERS);
+            add_layer(sheet, name, "rgba", LAYER_FLOAT, image->pixels + (size_t)layer * image->width * image->height);
+        }
+    } else {
+        add_layer(sheet, name, channels_of(kind),
+                  output_holds_integers(kind) ? LAYER_INTEGER
+                  : needs_32_bits(kind)       ? LAYER_FLOAT
+                                              : type,
+                  image->pixels);
+    }
+}
+
+static photic_status describe_mattes(const Render *render, Sheet *sheet, photic_error *error) {
+    static const char *const KEYS[MATTE_KEYS] = {"name", "hash", "conversion", "manifest"};
+    for (int type = 0; type < MATTE_TYPES; type++) {
+        sheet->manifests[type] = matte_manifest(render->scene, &render->commit->flat, type);
+        if (!sheet->manifests[type]) return out_of_memory(error);
+        const char *values[MATTE_KEYS] = {MATTE_NAMES[type], "MurmurHash3_32", "uint32_to_float32",
+                                          sheet->manifests[type]};
+        for (int i = 0; i < MATTE_KEYS; i++) {
+            char *key = sheet->keys[type * MATTE_KEYS + i];
+            text_format(key, LAYER_NAME_SIZE, "cryptomatte/%07x/%s", matte_hash(MATTE_NAMES[type]) >> 4, KEYS[i]);
+            sheet->attributes[type * MATTE_KEYS + i] = (Attribute){key, values[i]};
+        }
+    }
+    return PHOTIC_OK;
+}
+
+/* From a.png to a.NAME.png, or to a.NAME with another extension. */
+static void name_sibling(const char *path, const char *name, const char *extension, char sibling[2 * PATH_MAX]) {
+    const char *dot = strrchr(path, '.');
+    text_format(sibling, 2 * PATH_MAX, "%.*s.%s%s", (int)(dot - path), path, name, extension ? extension : dot);
+}
+
+static photic_status write_line(void *text, FILE *file, photic_error *error) {
+    (void)error;
+    (void)fprintf(file, "%s\n", (const char *)text);
+    return PHOTIC_OK;
+}
+
+static photic_status save_names(const Render *render, const char *path, photic_error *error) {
+    if (!(render->options.aov & (1u << PHOTIC_OUTPUT_ID | 1u << PHOTIC_OUTPUT_MASK))) return PHOTIC_OK;
+    char sibling[2 * PATH_MAX], *table = table_of_names(render->scene, &render->commit->flat);
+    name_sibling(path, "names", ".json", sibling);
+    photic_status status = table ? file_replace(sibling, write_line, table, error) : out_of_memory(error);
+    memory_free(table);
+    return status;
+}
+
+/* Outputs of another size than the picture's go to a second EXR. A PFM has too few channels for Cryptomatte. */
+static photic_status save_sheets(const Render *render, const char *path, const Layers *picture, Sheet *sheet,
+                                 photic_error *error) {
+    const Host *host = &render->commit->flat.host;
+    Layers layers = *picture;
+    uint32_t kinds = render->options.aov;
+    bool is_exr = path_has_extension(path, ".exr"), has_mattes = kinds >> PHOTIC_OUTPUT_CRYPTOMATTE & 1;
+    sheet->layers[sheet->count++] = picture->items[0];
+    for (int kind = 0; kind < PHOTIC_OUTPUT_COUNT; kind++) {
+        const OutputImage *image = &render->outputs.images[kind];
+        if (!(kinds >> kind & 1)) continue;
+        layers.width = image->width;
+        layers.height = image->height;
+        add_output(sheet, kind, image, picture->items[0].type);
+    }
+    if (has_mattes) TRY(describe_mattes(render, sheet, error));
+    layers.items = sheet->layers;
+    layers.count = sheet->count;
+    layers.attributes = sheet->attributes;
+    layers.attribute_count = has_mattes ? MATTE_TYPES * MATTE_KEYS : 0;
+    if (is_exr && layers.width == picture->width && layers.height == picture->height)
+        return layers_save(host, path, &layers, error);
+
+    char sibling[2 * PATH_MAX];
+    name_sibling(path, is_exr ? "outputs" : "cryptomatte", ".exr", sibling);
+    TRY(layers_save(host, path, picture, error));
+    layers.items++;
+    layers.count--;
+    if (is_exr) return layers_save(host, sibling, &layers, error);
+    layers.count -= has_mattes ? MATTE_TYPES * MATTE_LAYERS : 0; /* they come last */
+    TRY(layers_save(host, path, &layers, error));
+    layers.items += layers.count;
+    layers.count = MATTE_TYPES * MATTE_LAYERS;
+    return has_mattes ? layers_save(host, sibling, &layers, error) : PHOTIC_OK;
+}
+
+photic_status save_with_outputs(photic_render *render, const char *path, const Layers *picture, photic_error *error) {
+    Sheet sheet = {.count = 0};
+    photic_status status = save_sheets(&render->render, path, picture, &sheet, error);
+    for (int type = 0; type < MATTE_TYPES; type++) memory_free(sheet.manifests[type]);
+    return status == PHOTIC_OK ? save_names(&render->render, path, error) : status;
+}
+
+static photic_status save_drawn(const Render *render, photic_output kind, uint32_t layer, const char *path,
+                                photic_error *error) {
+    const Host *host = &render->commit->flat.host;
+    photic_output_image output = public_output(&render->outputs.images[kind]);
+    char name[OUTPUT_NAME_SIZE], sibling[2 * PATH_MAX];
+    output_name(kind, name);
+    name_sibling(path, kind == PHOTIC_OUTPUT_CRYPTOMATTE ? MATTE_NAMES[layer / MATTE_LAYERS] : name, NULL, sibling);
+    Image image;
+    TRY(image_create(host->memory, output.width, output.height, 4, PHOTIC_UINT8, &image, error));
+    draw_output(kind, &output, layer, image.pixels);
+    photic_status status = image_save(host, sibling, &image, &(ImageEncoding){.quality = 100}, error);
+    memory_free(image.pixels);
+    return status;
+}
+
+photic_status save_output_pictures(photic_render *render, const char *path, photic_error *error) {
+    const Render *own = &render->render;
+    for (int kind = 0; kind < PHOTIC_OUTPUT_COUNT; kind++)
+        for (uint32_t layer = 0; own->options.aov >> kind & 1 && layer < own->outputs.images[kind].layer_count;
+             layer += kind == PHOTIC_OUTPUT_CRYPTOMATTE ? MATTE_LAYERS : 1)
+            TRY(save_drawn(own, kind, layer, path, error));
+    return save_names(own, path, error);
+}

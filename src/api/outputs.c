@@ -1,0 +1,96 @@
+/* The public calls on surface outputs. */
+#include "api/outputs.h"
+
+#include <string.h>
+
+#include "base/options.h"
+#include "base/text.h"
+#include "display/output_pictures.h"
+#include "render/naming.h"
+
+photic_status photic_scene_remember_pose(photic_scene *scene, const photic_render_options *options,
+                                         photic_error *error) {
+    if (!scene) return fail(error, PHOTIC_INVALID, "scene is NULL");
+    photic_render_options chosen = options ? *options : default_render();
+    TRY(options_check(PHOTIC_GROUP_RENDER, &chosen, error));
+    TRY(pose_remember(&scene->scene, (uint32_t)chosen.size[0], (uint32_t)chosen.size[1], &scene->earlier, error));
+    scene->has_edits = true;
+    return PHOTIC_OK;
+}
+
+static OutputRequest request_of(const photic_render_options *options) {
+    return (OutputRequest){options->aov, (uint32_t)llround((double)options->size[0] * options->aov_scale),
+                           (uint32_t)llround((double)options->size[1] * options->aov_scale),
+                           (uint32_t)options->aov_samples};
+}
+
+photic_status check_outputs(const photic_render_options *options, photic_error *error) {
+    OutputRequest request = request_of(options);
+    return options->aov ? error_locate(error, image_check_size(request.width, request.height, error), "aov_scale")
+                        : PHOTIC_OK;
+}
+
+photic_status photic_render_set_outputs(photic_render *render, const photic_render_options *options,
+                                        photic_error *error) {
+    if (!render || !options) return fail(error, PHOTIC_INVALID, "%s is NULL", render ? "options" : "render");
+    TRY(options_check(PHOTIC_GROUP_RENDER, options, error));
+    photic_render_options *own = &render->render.options, changed = *own;
+    changed.aov = options->aov;
+    changed.aov_samples = options->aov_samples;
+    changed.aov_scale = options->aov_scale;
+    changed.aov_alpha_threshold = options->aov_alpha_threshold;
+    TRY(check_outputs(&changed, error));
+    if (changed.aov_alpha_threshold != own->aov_alpha_threshold) render_forget_outputs(&render->render);
+    *own = changed;
+    return PHOTIC_OK;
+}
+
+photic_status prepare_outputs(photic_render *render, photic_error *error) {
+    TRY(check_sampled(render, error));
+    return outputs_update(&render->render, request_of(&render->render.options), &render->render.outputs, error);
+}
+
+void output_name(photic_output kind, char name[OUTPUT_NAME_SIZE]) {
+    const char *names = PHOTIC_OUTPUT_NAMES;
+    for (unsigned i = 0; i < kind; i++) names = strchr(names, '|') + 1;
+    text_format(name, OUTPUT_NAME_SIZE, "%.*s", (int)strcspn(names, "|"), names);
+}
+
+photic_status photic_render_get_output(photic_render *render, photic_output kind, photic_output_image *image,
+                                       photic_error *error) {
+    if (!render || !image) return fail(error, PHOTIC_INVALID, "%s is NULL", render ? "image" : "render");
+    if ((unsigned)kind >= PHOTIC_OUTPUT_COUNT) return fail(error, PHOTIC_INVALID, "%d is no output", (int)kind);
+    char name[OUTPUT_NAME_SIZE];
+    output_name(kind, name);
+    if (!(render->render.options.aov >> kind & 1))
+        return fail(
+            error, PHOTIC_INVALID,
+            "the output %s was not asked for; add it to aov with photic_render_set_outputs, which keeps the samples",
+            name);
+    TRY(prepare_outputs(render, error));
+    *image = public_output(&render->render.outputs.images[kind]);
+    return PHOTIC_OK;
+}
+
+photic_status photic_render_draw_output(photic_render *render, photic_output kind, uint32_t layer, uint8_t *rgba,
+                                        size_t count, photic_error *error) {
+    photic_output_image image = {0};
+    if (!rgba) return fail(error, PHOTIC_INVALID, "rgba is NULL");
+    TRY(photic_render_get_output(render, kind, &image, error));
+    if (layer >= image.layer_count)
+        return fail(error, PHOTIC_INVALID, "layer must be below %u, not %u", image.layer_count, layer);
+    TRY(check_count(count, image.width, image.height, error));
+    draw_output(kind, &image, layer, rgba);
+    return PHOTIC_OK;
+}
+
+photic_status photic_render_describe_ids(photic_render *render, void (*receive)(void *user, const char *json),
+                                         void *user, photic_error *error) {
+    if (!receive) return fail(error, PHOTIC_INVALID, "receive is NULL");
+    TRY(check_sampled(render, error));
+    char *table = table_of_names(render->render.scene, &render->render.commit->flat);
+    if (!table) return out_of_memory(error);
+    receive(user, table);
+    memory_free(table);
+    return PHOTIC_OK;
+}

@@ -1,0 +1,6 @@
+/* Surface outputs as pictures to look at. */
+#pragma once
+#include "base/image.h"
+
+/* Fills opaque 8-bit sRGB from one layer of an output. */
+void draw_output(photic_output kind, const photic_output_image *image, uint32_t layer, uint8_t *rgba);
