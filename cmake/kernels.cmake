@@ -12,6 +12,8 @@ endif()
 # Records hold floats and integers side by side, and the kernels read both as floats.
 add_library(photic_kernel_flags INTERFACE)
 target_compile_options(photic_kernel_flags INTERFACE -fno-strict-aliasing -fno-trapping-math)
+# Masks meet by & and |, also where one lane makes them booleans.
+target_compile_options(photic_kernel_flags INTERFACE $<$<C_COMPILER_ID:Clang>:-Wno-bitwise-instead-of-logical>)
 target_include_directories(photic_kernel_flags INTERFACE include src)
 target_link_libraries(photic_internals PUBLIC photic_kernel_flags)
 

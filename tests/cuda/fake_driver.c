@@ -92,7 +92,8 @@ void fake_context_destroy(void *context) {
 }
 
 static void read_setting(const char *name, long *setting) {
-    if (getenv(name)) *setting = strtol(getenv(name), NULL, 10);
+    const char *text = getenv(name);
+    if (text) *setting = strtol(text, NULL, 10);
 }
 
 DriverResult cuInit(unsigned flags) {

@@ -57,7 +57,7 @@ KERNEL_CALL FacetAlbedo facet_albedo(const KernelTables *tables, vmask mask, con
     vmask rough = except(mask, facets->is_smooth), anisotropic = rough & (facets->alpha_x != facets->alpha_y);
     if (any_lane(rough)) {
         vfloat roughness = vsqrt(facets->alpha_x);
-        if (COMPILED_MATERIALS & MATERIAL_ANISOTROPY && any_lane(anisotropic))
+        if (any_lane(anisotropic) && COMPILED_MATERIALS & MATERIAL_ANISOTROPY)
             roughness = choose(anisotropic, roughness_in_view(facets), roughness);
         albedo = choose4(rough, lookup_albedo(tables, facets->outgoing.z, roughness, ior_slice(eta)), albedo);
         if (COMPILED_MATERIALS & MATERIAL_ANISOTROPY && any_lane(anisotropic)) {

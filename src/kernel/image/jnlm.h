@@ -98,7 +98,7 @@ KERNEL void jnlm_variance(const ImageStep *step, Pixels at) {
     Runs in = signal_at(step, 1, at.left, at.y), out = signal_at(step, 0, at.left, at.y);
     vfloat variance = 4.0f * vmax(safe_ratio(vmin(vmin(sums[0], sums[1]), vmin(sums[2], sums[3])), count), 1.5f * own);
     vfloat bound = vmax(safe_ratio(sampled, count), load_run(in, JNLM_VARIANCE, 0));
-    /* The light on a shadow catcher comes with no variance. */
+    /* A few samples may all agree by chance. */
     variance = choose(lanes_if(step->jnlm.has_variance) & (bound > 0.0f), vmin(variance, bound), variance);
     store_runs(out, JNLM_LUMINANCE, load_runs(in, JNLM_LUMINANCE, 0));
     store_run(out, JNLM_VARIANCE, variance);

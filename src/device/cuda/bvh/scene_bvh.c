@@ -50,12 +50,13 @@ static void place_some(void *context, size_t task, int worker) {
     for (size_t i = task * LEAVES_PER_TASK; i < (task + 1) * LEAVES_PER_TASK && i < placing->count; i++) {
         Leaf *leaf = &placing->leaves[i], before = *leaf;
         const KernelInstance *instance = placing->mesh ? NULL : &placing->scene->instances[leaf->instance];
+        const KernelMesh *mesh = placing->mesh ? placing->mesh : &placing->scene->meshes[instance->mesh];
         leaf->flags = instance ? instance->flags & INSTANCE_MASK : INSTANCE_MASK;
         if (instance && instance->flags & INSTANCE_HAS_HOLES) leaf->flags |= LEAF_HAS_HOLES;
         if (instance && placing->bvh->leaf_counts[leaf->instance] == NONE)
             place_instance(placing, instance, leaf);
         else
-            place_triangle(instance ? &placing->scene->meshes[instance->mesh] : placing->mesh, instance, leaf);
+            place_triangle(mesh, instance, leaf);
         for (int k = 0; k < 3; k++)
             has_moved |= before.a[k] != leaf->a[k] || before.b[k] != leaf->b[k] || before.c[k] != leaf->c[k];
         if (!leaf_is_valid(leaf)) placing->has_invalid = true;
