@@ -26,7 +26,7 @@ def displayed(radiance: Array, gain: float) -> Array:
     """One plain tone curve for both renderers."""
     exposed = gain * np.maximum(np.nan_to_num(radiance, posinf=0), 0)
     linear = exposed / (1 + exposed)
-    return np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055).astype(np.float32)
+    return np.asarray(np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055), np.float32)
 
 
 def flip(image: Array, reference: Array) -> float:
