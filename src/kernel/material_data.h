@@ -4,12 +4,11 @@
 
 /* Inputs that a map can multiply, under the names of their options: X(name) for colours, and X(name, least, most) for
  * numbers, with the range that the product is held to. */
-#define MATERIAL_COLORS(X)                                                                             \
-    X(base_color)                                                                                      \
-    X(specular_color)                                                                                  \
-    X(transmission_color)                                                                              \
-    X(transmission_scatter) X(subsurface_color) X(subsurface_radius_scale) X(coat_color) X(fuzz_color) \
-        X(emission_color)
+/* clang-format off */
+#define MATERIAL_COLORS(X) \
+    X(base_color) X(specular_color) X(transmission_color) X(transmission_scatter) X(subsurface_color) \
+    X(subsurface_radius_scale) X(coat_color) X(fuzz_color) X(emission_color)
+/* clang-format on */
 
 /* clang-format off */
 #define MATERIAL_NUMBERS(X) \
