@@ -53,6 +53,8 @@
     X(NUMBER, aov_scale, 1, 1, 4, "Enlarges the surface outputs; the value of upscale gives them the display image's size") \
     X(NUMBER, aov_alpha_threshold, 0.5, 0, 1, "The least opacity that stops the ray through a pixel's centre") \
     X(FLAG, plain, false, "Plain path tracing, as a reference: no caustics, guiding or adaptive sampling") \
+    X(NUMBER, clamp, 0, 0, PHOTIC_BRIGHT, "If above 0, the most radiance that one sample may have. It trades fireflies for a darker picture") \
+    X(NUMBER, roughening, 0, 0, 1, "Least roughness of what a path meets after a rough bounce. It trades noise for blurred caustics") \
     X(INTEGER, light_candidates, 0, 0, 16, "Light samples from which each shadow ray is picked; 0 chooses by the scene") \
     X(INTEGER, wavelengths, 3, 1, 3, "Wavelengths that a path follows from its first dispersive surface: 3 or 1") \
     X(INTEGER, bevel_samples, 4, 1, 32, "Probe rays for each hit on a bevelled material") \

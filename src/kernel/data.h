@@ -76,6 +76,7 @@ typedef struct KernelView {
     uint32_t width, height;
     uint32_t sequence_offset;
     uint32_t bounces, light_candidates, wavelengths, bevel_samples;
+    float clamp, roughening; /* 0 for none */
     uint32_t blends_opacity;
     uint32_t traces_guides; /* the denoiser's albedo and normal, in place of light */
     uint32_t learns;        /* paths leave trails, and later ones are guided */

@@ -3,7 +3,7 @@
 enum {
     LONGEST_PASS = 64,
     MOST_LANDMARKS = 1 << 17,
-    PILOT_SAMPLES = 8,       /* for every pixel, before any gets more than another */
+    PILOT_SAMPLES = 4,       /* for every pixel, before any gets more than another */
     TRUSTED_SAMPLES = 16,    /* before a low noise level is believed */
     TRAINING_SAMPLES = 16,   /* training ends after this many a pixel, */
     TRAINING_PATHS = 1 << 24 /* or this many in all */

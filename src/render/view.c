@@ -71,7 +71,7 @@ photic_status view_create(const Scene *scene, const FlatScene *flat, const photi
     TRY(camera_resolve(scene, width, height, &camera, error));
     bool blends = options->partial_opacity == PHOTIC_OPACITY_BLEND && kernel->material_flags & MATERIAL_HOLES;
     bool splits = kernel->material_flags & MATERIAL_DISPERSION, bevels = kernel->material_flags & MATERIAL_BEVEL;
-    bool connects = !options->plain && kernel->pane_box_count;
+    bool connects = !options->plain && options->roughening == 0 && kernel->pane_box_count;
     /* For each kind of vertex, a place where its connection waits and one where the path then does. */
     uint32_t pane_forks = connects ? 1 + 2 * (kernel->fog.node_count ? 2 : 1) : 0;
     uint32_t last_plane = kernel->has_catchers                             ? PLANE_CATCHER_BARE
@@ -86,7 +86,9 @@ photic_status view_create(const Scene *scene, const FlatScene *flat, const photi
                          .light_candidates = light_candidates(kernel, options),
                          .wavelengths = (uint32_t)options->wavelengths,
                          .bevel_samples = (uint32_t)options->bevel_samples,
-                         .blends_opacity = blends,
+                         .clamp = (float)options->clamp,
+.roughening = (float)options->roughening,
+.blends_opacity = blends,
                          .keeps_squares = true,
                          .learns = !options->plain && options->bounces > 1,
                          .connects = connects,
@@ -99,8 +101,9 @@ photic_status view_create(const Scene *scene, const FlatScene *flat, const photi
 KernelView view_for_guides(const KernelView *view) {
     KernelView guides = *view;
     guides.traces_guides = true;
+    guides.clamp = 0;
     guides.learns = guides.keeps_squares = guides.connects = false;
-    guides.plane_count = GUIDE_PLANE_COUNT;
+guides.plane_count = GUIDE_PLANE_COUNT;
     if (guides.bounces > GUIDE_BOUNCES) guides.bounces = GUIDE_BOUNCES;
     return guides;
 }

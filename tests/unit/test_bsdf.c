@@ -15,7 +15,7 @@ static void use_material(const char *text) {
 static Bsdf bsdf_seen_at(float cosine, float turns, bool is_back) {
     static KernelInstance instance = {.color = {1, 1, 1}};
     Surface surface = {.face.instance = {(char *)&instance}, .normal = UPRIGHT.z};
-    Viewpoint view = {from_polar(cosine, turns), UPRIGHT.z, UPRIGHT.z, is_back, is_back, 1, 0, 1};
+    Viewpoint view = {from_polar(cosine, turns), UPRIGHT.z, UPRIGHT.z, is_back, is_back, 1, 0, 1, 0};
     Material material;
     Bsdf bsdf = {0};
     open_material(&flat.kernel, true, 0, &surface, &material);

@@ -54,7 +54,7 @@ KERNEL void finish_bsdf(Bsdf *bsdf) {
 KERNEL_CALL Microfacets layer_facets(const Layering *layers, vec3 normal, vfloat roughness, bool is_coat) {
     const Material *material = layers->material;
     normal = reflecting_normal(layers->view, normal);
-    vfloat alpha = roughness * roughness;
+    vfloat alpha = square(vmax(roughness, layers->view->least_roughness));
     if (!any_has(material, MATERIAL_ANISOTROPY))
         return microfacets(frame_around(normal), layers->view->outgoing, alpha, alpha);
 

@@ -11,6 +11,7 @@ typedef struct Viewpoint {
     vfloat outer_ior;  /* of what surrounds the material */
     vuint channel;     /* 0 for white light, else 1 + the channel that `wavelength` stands for */
     vfloat wavelength;
+    vfloat least_roughness;
 } Viewpoint;
 
 /* The mesh's tangent frame for the coordinates of a map. Seen from behind, all of it is reversed, as in glTF. */

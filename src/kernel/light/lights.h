@@ -29,23 +29,23 @@ KERNEL vfloat group_irradiance(const KernelScene *scene, vmask mask, const Recei
            choose(dot(receiver->normal, receiver->normal) > 0.0f, saturate(cosine), 1.0f);
 }
 
-/* Turns a group's irradiance into its probability. Estimates ignore shadows, so part of it is shared out evenly. */
+/* Turns a group's irradiance into its probability. Estimates ignore shadows, so part of it goes by the root. */
 typedef struct GroupChoice {
-    vfloat per_irradiance, per_group;
+    vfloat per_irradiance, per_root;
 } GroupChoice;
 
 KERNEL_CALL GroupChoice weigh_groups(const KernelScene *scene, vmask mask, const Receiver *receiver) {
-    const float even_share = 0.15f;
+    const float root_share = 0.4f;
     GroupChoice choice = {splat(0.0f), splat(1.0f)};
     if (present_groups(scene) == 1) return choice;
-    vfloat total = splat(0.0f), count = total;
+    vfloat total = splat(0.0f), roots = total;
     for (uint32_t group = 0; group < group_count(scene); group++) {
         vfloat irradiance = group_irradiance(scene, mask, receiver, group);
         total += irradiance;
-        count += choose(irradiance > 0.0f, 1.0f, 0.0f);
+        roots += vsqrt(irradiance);
     }
-    choice.per_irradiance = safe_ratio(splat(1 - even_share), total);
-    choice.per_group = safe_ratio(splat(even_share), count);
+    choice.per_irradiance = safe_ratio(splat(1 - root_share), total);
+    choice.per_root = safe_ratio(splat(root_share), roots);
     return choice;
 }
 
@@ -53,7 +53,7 @@ KERNEL_CALL vfloat group_probability(const KernelScene *scene, vmask mask, const
                                      uint32_t group) {
     if (present_groups(scene) == 1) return splat(has_group(scene, group) ? 1.0f : 0.0f);
     vfloat irradiance = group_irradiance(scene, mask, receiver, group);
-    return choose(irradiance > 0.0f, irradiance * choice.per_irradiance + choice.per_group, 0.0f);
+    return choose(irradiance > 0.0f, irradiance * choice.per_irradiance + vsqrt(irradiance) * choice.per_root, 0.0f);
 }
 
 KERNEL vfloat emitter_probability(const KernelScene *scene, vmask mask, const Receiver *receiver, vuint emitter) {

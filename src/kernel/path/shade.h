@@ -253,6 +253,7 @@ KERNEL void look_at_hit(const Kernel *kernel, vmask mask, const Path *path, Samp
     view->flat_normal = negate_where(view->is_back, hit->surface->normal);
     view->smooth_normal = negate_where(view->is_back, normal);
     view->is_reversed = view->is_back ^ hit->smooth.is_flipped;
+    view->least_roughness = choose(has_bits(path->flags, PATH_IS_SHARP), 0.0f, kernel->view.roughening);
     view->channel = path_channel(path);
     view->wavelength = view->outer_ior = splat(1.0f);
     if (scene_has(scene, MATERIAL_DISPERSION) && any_lane(mask & (view->channel != 0u)))

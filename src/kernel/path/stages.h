@@ -153,6 +153,13 @@ KERNEL void deliver_light(const Kernel *kernel, vmask mask, vuint slot, vfloat t
                          bits_of(quad_field(record, PathRecord, shadow.identity).x), scale(xyz(light), transmittance));
 }
 
+KERNEL void clamp_sample(const Kernel *kernel, vmask mask, vuint slot) {
+    Quad scrap;
+    vaddress output = locate(mask, kernel->batch.outputs, slot * kernel->view.plane_count);
+    vec3 radiance = xyz(load_quad(output, 0));
+    store_quad(writable(mask & (largest(radiance) > kernel->view.clamp), output, &scrap), 0, with_w(scale(radiance, kernel->view.clamp / largest(radiance)), 0.0f));
+}
+
 KERNEL void blend_into_plane(const Kernel *kernel, vmask mask, uint32_t plane, vuint index, vquad sum, vfloat share) {
     Quad scrap;
     vaddress mean = locate(mask, kernel->film.planes + (size_t)plane * kernel->view.width * kernel->view.height, index);
@@ -185,6 +192,7 @@ KERNEL vuint accumulate_pixel(const Kernel *kernel, vmask mask, vuint place) {
         for (uint32_t sample = 0; sample < samples; sample++)
             learn_from_trail(kernel, mask, place * samples + sample, sensitivity);
     }
+    for (uint32_t sample = 0; view->clamp > 0 && sample < samples; sample++) clamp_sample(kernel, mask, place * samples + sample);
     vuint count = gather_uint(mask, kernel->film.counts, index) + samples;
     vfloat share = (float)samples / (2.0f * from_index(count >> 1) + from_index(count & 1u));
     for (uint32_t plane = 0; plane < view->plane_count; plane++) {
