@@ -84,10 +84,11 @@ KERNEL void sample_tree(const KernelScene *scene, vmask mask, const Receiver *re
     sample->density *= choose(mask, probability, 1.0f);
 }
 
-/* `advice` is null, or learned probabilities of the first ADVISED_GROUPS groups, with zeros where there are none. */
+/* `advice` is null, or learned probabilities of the first ADVISED_GROUPS groups, with zeros where they are yet to be
+ * learned. */
 KERNEL_CALL void sample_advised_lights(const KernelScene *scene, vmask mask, const Receiver *receiver,
                                        const vquad *advice, vec3 u, LightSample *sample) {
-    const float trust = 0.9f;
+    const float trust = 0.9f, curiosity = 0.3f;
     sample->group = sample->lesson = splat_uint(0u);
     sample->chance = sample->oversampling = splat(1.0f);
     sample->direction = sample->clearance = sample->radiance = grey(0.0f);
@@ -101,8 +102,9 @@ KERNEL_CALL void sample_advised_lights(const KernelScene *scene, vmask mask, con
         vfloat chance = probability;
         if (advice) {
             vfloat advised = group == 0 ? advice->x : group == 1 ? advice->y : group == 2 ? advice->z : advice->w;
-            chance = choose((probability > 0.0f) & (advice->x + advice->y + advice->z + advice->w > 0.0f),
-                            mix(probability, advised, trust), probability);
+            chance = choose(advice->x + advice->y + advice->z + advice->w > 0.0f, mix(probability, advised, trust),
+                            mix(probability, splat(1.0f / (float)present_groups(scene)), curiosity));
+            chance = choose(probability > 0.0f, chance, 0.0f);
         }
         vmask picked = mask & (u.z >= start) & (u.z < start + chance);
         vec3 rest = make3(u.x, u.y, vmin((u.z - start) / chance, BELOW_ONE));

@@ -103,8 +103,7 @@ KERNEL_CALL void consult_region(const Kernel *kernel, vmask mask, const Path *pa
 }
 
 KERNEL bool advises_lights(const Kernel *kernel) {
-    return kernel->plan.has_regions && present_groups(&kernel->scene) > 1 &&
-           group_count(&kernel->scene) <= ADVISED_GROUPS;
+    return kernel->view.learns && present_groups(&kernel->scene) > 1 && group_count(&kernel->scene) <= ADVISED_GROUPS;
 }
 
 KERNEL vquad light_advice(const Kernel *kernel, const Guidance *guidance) {

@@ -74,8 +74,8 @@ KERNEL_CALL void take_light_sample(const Kernel *kernel, vmask mask, const Path 
     Receiver receiver = last_receiver(path);
     LightSample *light = &choice->light;
     vquad advice = with_w(grey(0.0f), 0.0f);
-    if (advises_lights(kernel)) advice = light_advice(kernel, &hit->guidance);
-    sample_advised_lights(scene, mask, &receiver, &advice, u, light);
+    if (advises_lights(kernel) && kernel->plan.has_regions) advice = light_advice(kernel, &hit->guidance);
+    sample_advised_lights(scene, mask, &receiver, advises_lights(kernel) ? &advice : NULL, u, light);
     mask &= light->density > 0.0f;
     if (scene->has_catchers)
         mask = except(mask, light->is_object & ((path->flags & (uint32_t)PATH_PLANE) == (uint32_t)PLANE_CATCHER_BARE));
