@@ -1,5 +1,8 @@
 """Real renders through the display, read back by another library."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -76,6 +79,22 @@ def test_a_blurred_outline_is_denoised(photic):
 
     truth = alpha("--denoise", "none", "--samples", 512)
     assert np.square(alpha() - truth).mean() < np.square(alpha("--denoise", "none") - truth).mean() / 2
+
+
+def test_custom_weights_take_the_place_of_oidns(photic):
+    """OIDN's library holds its networks as .tza files, and just one of those for three inputs is the default."""
+    library = next(Path(__file__).parents[2].glob(".env/lib/libOpenImageDenoise_core.so*"), None)
+    if not library or photic.run(product(), "a.png", "--samples", 1, "--denoise", "oidn").returncode:
+        pytest.skip("this build has no OIDN from .env/")
+    content, flags, matches = library.read_bytes(), ("--denoise-quality", "balanced"), []
+    built_in = picture(photic, product(), "a.png", *flags)
+    for header in re.finditer(b"\xd7\x41\x02\x00(.{8})", content, re.DOTALL):
+        table = header.start() + int.from_bytes(header[1], "little")
+        if b"enc_conv0.weight\x04\x20\0\0\0\x09" in content[table : table + 32]:
+            (photic.folder / "a.tza").write_bytes(content[header.start() : table + 8192])
+            scene = product() | {"display": {"denoise_weights": "a.tza"}}
+            matches.append((picture(photic, scene, "a.png", *flags) == built_in).all())
+    assert len(matches) > 1 and sum(matches) == 1
 
 
 def test_a_jpeg_of_a_cut_out_lies_on_white(photic):

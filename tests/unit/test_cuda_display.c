@@ -25,6 +25,7 @@ static photic_status start_display(void) {
 
 /* A triangle on the automatic floor, which gives the film all its planes. */
 static int start(void **state) {
+    (void)state;
     static const float POSITIONS[] = {-1, 0, 0, 1, 0, 0, 0, 1.5f, 0};
     photic_mesh_data mesh = {.vertex_count = 3, .triangle_count = 1, .positions = POSITIONS};
     photic_object_options object = photic_object_defaults();
@@ -37,8 +38,8 @@ static int start(void **state) {
     options = photic_display_defaults();
     options.denoise = PHOTIC_DENOISE_NONE;
     *fake_cuda() = (FakeCuda){0};
-    return enter_scratch(state) || photic_engine_create(&wish, &engine, &error) ||
-           photic_scene_create(engine, &scene, &error) || photic_scene_add_mesh(scene, &mesh, &object.mesh, &error) ||
+    return photic_engine_create(&wish, &engine, &error) || photic_scene_create(engine, &scene, &error) ||
+           photic_scene_add_mesh(scene, &mesh, &object.mesh, &error) ||
            photic_scene_add_object(scene, &object, NULL, &error) ||
            photic_scene_set_backdrop(scene, &backdrop, &error) || photic_scene_commit(scene, &error) ||
            photic_render_create(scene, &sampling, &render, &error) ||
@@ -46,12 +47,13 @@ static int start(void **state) {
 }
 
 static int end(void **state) {
+    (void)state;
     photic_display_destroy(display);
     display = NULL;
     photic_render_destroy(render);
     photic_scene_destroy(scene);
     photic_engine_destroy(engine);
-    return leave_scratch(state) || fake_cuda()->misuses || fake_cuda()->bytes;
+    return fake_cuda()->misuses || fake_cuda()->bytes;
 }
 
 static photic_status read_into(uint8_t *pixels, size_t count) {
