@@ -1,4 +1,4 @@
-"""Reads the plain .glb files of the benchmark scenes: triangles, nodes, materials and embedded images."""
+"""Reads the plain .glb and .gltf files of the benchmark scenes: triangles, nodes, materials and images."""
 
 import io
 import json
@@ -6,6 +6,7 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 from PIL import Image
@@ -16,6 +17,8 @@ from placement import affine
 
 COMPONENTS = {5121: "u1", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+# The peers' emitters have one side, so the other is a copy this many metres behind.
+BACK_GAP = 2e-4
 
 
 @dataclass
@@ -33,8 +36,8 @@ class Triangles:
         indices = self.indices if np.linalg.det(linear) > 0 else self.indices[:, ::-1]
         return Triangles(self.positions @ linear.T + offset, normals, self.uvs, indices)
 
-    def back(self, gap: float) -> "Triangles":
-        return Triangles(self.positions - gap * self.normals, -self.normals, self.uvs, self.indices[:, ::-1])
+    def back(self) -> "Triangles":
+        return Triangles(self.positions - BACK_GAP * self.normals, -self.normals, self.uvs, self.indices[:, ::-1])
 
 
 def node_matrix(node: Json) -> Array:
@@ -48,15 +51,20 @@ def node_matrix(node: Json) -> Array:
 
 class Model:
     def __init__(self, path: Path) -> None:
-        data = path.read_bytes()
-        (length,) = struct.unpack_from("<I", data, 12)
-        self.document: Json = json.loads(data[20 : 20 + length])
-        self.blob = memoryview(data)[28 + length :]
+        self.folder, text, blob = path.parent, path.read_bytes(), memoryview(b"")
+        if text.startswith(b"glTF"):
+            (length,) = struct.unpack_from("<I", text, 12)
+            text, blob = text[20 : 20 + length], memoryview(text)[28 + length :]
+        self.document: Json = json.loads(text)
+        self.buffers = [self.file(entry["uri"]) if "uri" in entry else blob for entry in self.document["buffers"]]
         require_known(self.document.get("extensions", {}), ())
+
+    def file(self, uri: str) -> memoryview:
+        return memoryview((self.folder / unquote(uri)).read_bytes())
 
     def view(self, index: int) -> memoryview:
         view = self.document["bufferViews"][index]
-        return self.blob[view.get("byteOffset", 0) :][: view["byteLength"]]
+        return self.buffers[view["buffer"]][view.get("byteOffset", 0) :][: view["byteLength"]]
 
     def accessor(self, index: int) -> Array:
         entry = self.document["accessors"][index]
@@ -68,7 +76,7 @@ class Model:
 
     def image(self, texture: int) -> Image.Image:
         source = self.document["images"][self.document["textures"][texture]["source"]]
-        return Image.open(io.BytesIO(self.view(source["bufferView"])))
+        return Image.open(io.BytesIO(self.file(source["uri"]) if "uri" in source else self.view(source["bufferView"])))
 
     def primitives(self, mesh: int) -> Iterator[tuple[Triangles, Json]]:
         """Each with its glTF material."""

@@ -1,6 +1,5 @@
 """Each glTF material as the cheapest Mitsuba BSDF that is like it."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import drjit as dr
@@ -10,61 +9,11 @@ from numpy.typing import ArrayLike
 
 from arrays import Array, Json
 from glb_reader import Model
-from peers import require_known
-
-EXTENSIONS = ("emissive_strength", "ior", "specular", "transmission", "volume")
-SRGB = np.arange(256, dtype=np.float32) / 255
-SRGB_TO_LINEAR = np.where(SRGB < 0.04045, SRGB / 12.92, ((SRGB + 0.055) / 1.055) ** 2.4)
-
-
-@dataclass(frozen=True)
-class Material:
-    """Equal materials become one BSDF on one mesh, which keeps Mitsuba's kernel small."""
-
-    kind: str
-    color: tuple[float, ...]
-    texture: int | None = None
-    roughness: float = 0
-    ior: float = 1.5
-    opacity: float = 1
-    texture_alpha: bool = False
-    emission: tuple[float, ...] = ()
-    emits_on_back: bool = False
+from simple_materials import Material, color_and_opacity
 
 
 def rgb(value: ArrayLike) -> Json:
     return {"type": "rgb", "value": np.broadcast_to(value, 3).astype(float).tolist()}
-
-
-def from_gltf(spec: Json) -> Material:
-    require_known(spec, ("name", "pbrMetallicRoughness", "doubleSided", "alphaMode", "emissiveFactor", "extensions"))
-    extensions = {name.removeprefix("KHR_materials_"): value for name, value in spec.get("extensions", {}).items()}
-    require_known(extensions, EXTENSIONS)
-    require_known(extensions.get("volume", {}), ["thicknessFactor"])
-    require_known([spec.get("alphaMode", "OPAQUE")], ("OPAQUE", "BLEND"))
-    base = spec["pbrMetallicRoughness"]
-    require_known(base, ("baseColorFactor", "baseColorTexture", "metallicFactor", "roughnessFactor"))
-    *color, alpha = base.get("baseColorFactor", (1, 1, 1, 1))
-    if base.get("metallicFactor", 1) > 0.5:
-        kind = "conductor"
-    elif extensions.get("transmission", {}).get("transmissionFactor", 0) > 0.5:
-        kind = "dielectric" if extensions.get("volume", {}).get("thicknessFactor") else "thindielectric"
-    else:
-        kind = "plastic" if extensions.get("specular", {}).get("specularFactor", 1) else "diffuse"
-    strength = extensions.get("emissive_strength", {}).get("emissiveStrength", 1)
-    emission = tuple(strength * value for value in spec.get("emissiveFactor", ()))
-    blends = spec.get("alphaMode") == "BLEND"
-    return Material(
-        kind,
-        tuple(color),
-        texture=base.get("baseColorTexture", {}).get("index"),
-        roughness=0 if kind in ("diffuse", "thindielectric") else base.get("roughnessFactor", 1),
-        ior=extensions.get("ior", {}).get("ior", 1.5),
-        opacity=alpha if blends else 1,
-        texture_alpha=blends and "baseColorTexture" in base,
-        emission=emission if any(emission) else (),
-        emits_on_back=any(emission) and spec.get("doubleSided", False),
-    )
 
 
 def bitmap(texels: ArrayLike) -> Json:
@@ -113,14 +62,10 @@ def lobes(material: Material, linear: Array) -> Json:
 
 
 def bsdf(material: Material, model: Model) -> Json:
-    color = np.array(material.color, np.float32)
-    opacity: Json | float = material.opacity
-    if material.texture is not None:
-        texels = np.asarray(model.image(material.texture).convert("RGBA"))
-        color = color * SRGB_TO_LINEAR[texels[..., :3]]
-        if material.texture_alpha:
-            opacity = bitmap(texels[..., 3:] * (material.opacity / 255))
+    color, opacity = color_and_opacity(material, model)
     result = lobes(material, color)
     if "dielectric" not in material.kind:
         result = {"type": "twosided", "bsdf": result}
-    return result if opacity == 1 else {"type": "mask", "opacity": opacity, "bsdf": result}
+    if (opacity == 1).all():
+        return result
+    return {"type": "mask", "opacity": bitmap(opacity) if opacity.ndim else float(opacity), "bsdf": result}

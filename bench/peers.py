@@ -10,11 +10,14 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
+
 import pfm
 from arrays import Array, Json
+from placement import AIM_KEYS, PLACEMENT_KEYS, box
 from trial import Trial
 
-PEERS = ("cycles", "mitsuba")
+PEERS = ("cycles", "mitsuba", "luxcore")
 BENCH = Path(__file__).parent
 
 
@@ -35,6 +38,11 @@ def read_json(path: Path | str) -> Json:
     return content
 
 
+def scaled_size(scene: Path, scale: float) -> str:
+    """As WxH."""
+    return "x".join(str(round(side * scale)) for side in read_json(scene)["render"]["size"])
+
+
 def adapter_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("scene", type=Path)
@@ -51,6 +59,28 @@ def require_known(given: Iterable[str], known: Iterable[str]) -> None:
     """A key that an adapter passed over would make the two renderers' scenes differ unnoticed."""
     if unknown := set(given).difference(known):
         raise NotImplementedError(f"the adapter does not translate {', '.join(sorted(unknown))}")
+
+
+def read_simple_scene(args: argparse.Namespace) -> Json:
+    """The scene, if it has only what both the Mitsuba and the LuxCore adapter translate."""
+    spec = read_json(args.scene)
+    require_known(spec, ("models", "lights", "volumes", "environment", "camera", "render"))
+    require_known(spec["render"], ("size", "bounces"))
+    require_known(spec["camera"], ("fov_y", *AIM_KEYS))
+    require_known(spec["environment"], ("file" if "file" in spec["environment"] else "color", "intensity"))
+    spec = {"models": [], "lights": [], "volumes": []} | spec
+    for model in spec["models"]:
+        require_known(model, ["file"])
+    for light in spec["lights"]:
+        require_known(light, ("type", "color", "intensity", "size", "angular_diameter", *AIM_KEYS))
+        require_known([light["type"]], ("directional", "rect"))
+    for volume in spec["volumes"]:
+        require_known(volume, ("min", "max", "extinction", "albedo", "anisotropy", *PLACEMENT_KEYS))
+        if abs(np.linalg.solve(box(volume), [*spec["camera"]["position"], 1])[:3]).max() < 1:
+            require_known(["a camera in fog"], ())
+    require_known(["a second volume" for _ in spec["volumes"][1:]], ())
+    spec["render"] = {"bounces": 32} | spec["render"] | ({"size": args.size} if args.size else {})
+    return spec
 
 
 class CyclesTrial(Trial):

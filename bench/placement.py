@@ -24,6 +24,17 @@ def placement(spec: Json) -> Array:
     return affine(linear, spec.get("position", 0))
 
 
+def box(spec: Json) -> Array:
+    """Takes the cube from -1 to 1 to a volume's box."""
+    low, high = np.array([spec["min"], spec["max"]], float)
+    return placement(spec) @ placement({"position": (low + high) / 2, "scale": (high - low) / 2})
+
+
+def rectangle(spec: Json) -> Array:
+    """Takes the square from -1 to 1 that faces +Z to a rect lamp."""
+    return aim(spec) @ np.diag([-spec["size"][0] / 2, spec["size"][1] / 2, -1, 1])
+
+
 def aim(spec: Json) -> Array:
     """Turns -Z towards the target."""
     back = np.subtract(spec["position"], spec.get("target", 0), dtype=float)

@@ -25,21 +25,26 @@ from measure import Measure, relative_brightness, render_photic
 LONGER = 8
 BRIGHTNESS = (0.9, 1.2)
 BLUR = 0.2
+SHARED_BY_ADAPTERS = ("glb_reader.py", "placement.py", "simple_materials.py")
 
 
-def fingerprint(scene: Path, flags: list[object]) -> str:
-    """Changes with the scene, its models, the flags and the adapters."""
+def fingerprint(scene: Path, peer: str, flags: list[object]) -> str:
+    """Changes with the scene, its models, the flags and the adapter."""
     models = [scene.parent / model["file"] for model in peers.read_json(scene).get("models", [])]
-    adapters = [path for peer in peers.PEERS for path in sorted(peers.BENCH.glob(f"*{peer}*.py"))]
+    adapters = [*sorted(peers.BENCH.glob(f"*{peer}*.py")), *(peers.BENCH / name for name in SHARED_BY_ADAPTERS)]
     content = b"".join(path.read_bytes() for path in (scene, *models, *adapters))
     return hashlib.sha256(repr(flags).encode() + content).hexdigest()[:12]
 
 
+def size_flags(scene: Path, args: argparse.Namespace) -> list[str]:
+    return ["--size", args.size or peers.scaled_size(scene, args.scale)] if args.size or args.scale != 1 else []
+
+
 def render_peer(scene: Path, folder: Path, args: argparse.Namespace) -> tuple[list[Array], Json]:
-    flags = ["--samples", args.samples, "--seeds", 1, 2, *args.size, *args.peer_flags]
+    flags = ["--samples", args.samples, "--seeds", 1, 2, *size_flags(scene, args), *args.peer_flags]
     flags += ["--device", args.device] if args.peer == "mitsuba" else []
     name = f"{scene.stem}-{args.peer}"
-    prefix = args.cache / f"{name}-{fingerprint(scene, flags)}" if args.cache else folder / name
+    prefix = args.cache / f"{name}-{fingerprint(scene, args.peer, flags)}" if args.cache else folder / name
     cached = bool(args.cache) and Path(f"{prefix}.json").exists()
     if not cached:
         peers.run(*peers.command(args.peer, scene, prefix, *flags))
@@ -53,7 +58,7 @@ def render_peer(scene: Path, folder: Path, args: argparse.Namespace) -> tuple[li
 
 def race(scene: Path, folder: Path, args: argparse.Namespace) -> Json:
     def photic(seconds: float, seed: int) -> tuple[Array, Json]:
-        flags = ["--time", seconds, *args.size, *args.flags]
+        flags = ["--time", seconds, *size_flags(scene, args), *args.flags]
         return render_photic(args.program, scene, folder / f"{scene.stem}-photic", seed, args.device, *flags)
 
     theirs, peer = render_peer(scene, folder, args)
@@ -108,7 +113,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--peer", choices=peers.PEERS, default="cycles")
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu", help="of both renderers")
     parser.add_argument("--samples", type=int, default=32, help="the peer's samples per pixel")
-    parser.add_argument("--size", type=lambda size: ["--size", size], default=[], help="WxH, in place of the scenes'")
+    sizes = parser.add_mutually_exclusive_group()
+    sizes.add_argument("--size", help="WxH, in place of the scenes'")
+    sizes.add_argument("--scale", type=float, default=1, help="of each scene's own width and height")
     parser.add_argument("--flags", type=shlex.split, default=[], help="more flags for photic render")
     parser.add_argument("--peer-flags", type=shlex.split, default=[], help="more flags for the peer's adapter")
     parser.add_argument("--caustics", action="store_true", help="measure the peer against Photic's long render")
@@ -119,8 +126,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--cache", type=Path, help="a folder that keeps the peer's results; for tuning only")
     parser.add_argument("--json", type=Path, help="a file for the results, rewritten after each scene")
     args = parser.parse_args()
-    if args.peer == "cycles" and args.device != "cpu":
-        parser.error("Cycles is raced on the CPU only")
+    if args.peer != "mitsuba" and args.device != "cpu":
+        parser.error("only Mitsuba is raced on the GPU")
     return args
 
 

@@ -4,6 +4,7 @@
 The seconds leave out import, synchronisation and the BVH build, and the fixed cost that a one-sample render shows.
 """
 
+import itertools
 import json
 import math
 import os
@@ -20,7 +21,7 @@ import pfm
 from arrays import Array, Json
 from cycles_materials import assign, emit_on_front_only, fog, surface
 from peers import adapter_parser, read_json, require_known
-from placement import AIM_KEYS, PLACEMENT_KEYS, aim, placement
+from placement import AIM_KEYS, PLACEMENT_KEYS, aim, box, placement
 
 LIGHT_TYPES = {"rect": "AREA", "sphere": "POINT", "directional": "SUN"}
 TO_Z_UP = placement({"rotation": (90, 0, 0)})
@@ -71,9 +72,7 @@ def add_volume(spec: Json, folder: Path) -> None:
         volume.materials.append(fog(spec))
         link(volume, placement(spec))
     else:
-        low, high = np.array([spec["min"], spec["max"]], float)
-        box = placement({"position": (low + high) / 2, "scale": (high - low) / 2})
-        add_primitive("cube", placement(spec) @ box, fog(spec))
+        add_primitive("cube", box(spec), fog(spec))
 
 
 def add_light(spec: Json, _folder: Path) -> None:
@@ -178,9 +177,10 @@ def main() -> None:
     parser.add_argument("--guiding", action="store_true", help="turn on path guiding")
     parser.add_argument("--no-light-tree", action="store_true", help="choose lights by area, which is cheaper")
     parser.add_argument("--denoised", type=int, nargs="+", default=[], help="samples for PREFIX-denoised-N.pfm")
+    parser.add_argument("--series", type=int, nargs="+", default=[], help="more sample counts, for PREFIX-N-SEED.pfm")
     parser.add_argument("--cold", action="store_true", help="render once for each seed, with no warm-up")
     args = parser.parse_args()
-    if args.samples < 2 and not args.cold:
+    if min([args.samples, *args.series]) < 2 and not args.cold:
         parser.error("timing needs at least 2 samples")
     spec = read_json(args.scene)
     build(spec, args.scene.resolve().parent)
@@ -198,6 +198,10 @@ def main() -> None:
             seconds = (seconds - one_sample) * args.samples / (args.samples - 1)
         stats["sampling_seconds"].append(seconds)
         convert(exr, Path(f"{args.prefix}-{seed}.pfm"))
+    stats["series_seconds"] = {samples: [] for samples in args.series}
+    for samples, seed in itertools.product(args.series, args.seeds):
+        stats["series_seconds"][samples].append((render(samples, seed, exr) - one_sample) * samples / (samples - 1))
+        convert(exr, Path(f"{args.prefix}-{samples}-{seed}.pfm"))
     for samples in args.denoised:
         scene.cycles.use_denoising = True  # Its defaults are OIDN's high quality, with prefiltered albedo and normals.
         render(samples, samples, exr)

@@ -17,7 +17,7 @@ import numpy as np
 import pfm
 from arrays import Array, Json
 from mitsuba_scene import export
-from peers import adapter_parser, read_json
+from peers import adapter_parser, read_simple_scene
 
 PILOT_RAYS = 1 << 16
 EVEN_SHARE = 0.05
@@ -63,15 +63,19 @@ def main() -> None:
     parser = adapter_parser(__doc__)
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--sampler", default="multijitter", help="or independent, stratified, ldsampler")
-    parser.add_argument("--integrator", default="path", help="or volpath, whose shadow rays pass through alpha")
+    parser.add_argument(
+        "--integrator", help="path, or volpath: the default in fog, whose shadow rays pass through alpha"
+    )
     parser.add_argument("--roulette-depth", type=int, default=5)
     parser.add_argument("--even-emitters", action="store_true", help="leave the choice of emitters as Mitsuba has it")
     args = parser.parse_args()
     mi.set_variant("cuda_ad_rgb" if args.device == "cuda" else "llvm_ad_rgb")
-    spec = read_json(args.scene)
-    spec["render"] |= {"size": args.size} if args.size else {}
+    spec = read_simple_scene(args)
     sampler = {"type": args.sampler, "sample_count": args.samples}
-    integrator = {"type": args.integrator, "rr_depth": args.roulette_depth}
+    integrator = {
+        "type": args.integrator or ("volpath" if spec["volumes"] else "path"),
+        "rr_depth": args.roulette_depth,
+    }
     with tempfile.TemporaryDirectory() as scratch:
         scene = mi.load_dict(export(spec, args.scene.parent, Path(scratch), sampler, integrator))
     stats: Json = {"version": mi.__version__, "variant": mi.variant(), "sampling_seconds": [], "wall_seconds": []}
