@@ -56,6 +56,7 @@
     X(NUMBER, clamp, 0, 0, PHOTIC_BRIGHT, "If above 0, the most radiance that one sample may have. It trades fireflies for a darker picture") \
     X(NUMBER, roughening, 0, 0, 1, "Least roughness of what a path meets after a rough bounce. It trades noise for blurred caustics") \
     X(INTEGER, light_candidates, 0, 0, 16, "Light samples from which each shadow ray is picked; 0 chooses by the scene") \
+    X(CHOICE, caustics, photic_caustics, "auto|on|off", "Which lights send photons, for measuring: the small and bright ones, all, or none") \
     X(INTEGER, wavelengths, 3, 1, 3, "Wavelengths that a path follows from its first dispersive surface: 3 or 1") \
     X(INTEGER, bevel_samples, 4, 1, 32, "Probe rays for each hit on a bevelled material") \
     X(CHOICE, partial_opacity, photic_partial_opacity, "sample|blend", "Whether a camera ray picks one partly opaque layer, or shades them all")

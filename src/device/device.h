@@ -23,7 +23,7 @@ typedef struct DeviceFilm {
 
 /* The next `samples` samples of the first pixels of KernelLearning.pixels, taken batch by batch in the list's order.
  * Batches are cut from the start of the list by the sample count alone, so where a pass is interrupted changes no
- * result. */
+ * result. If the plan emits photons, those take the place of pixels. */
 typedef struct Pass {
     uint32_t pixel_count, samples;
     KernelPlan plan;
@@ -37,6 +37,8 @@ typedef struct Tally {
     uint64_t rays, invalid_samples;
     double busy_seconds, ray_seconds; /* summed over threads */
 } Tally;
+
+typedef enum Transfer { TRANSFER_TO_HOST, TRANSFER_TO_DEVICE, TRANSFER_ZEROS /* to the device */ } Transfer;
 
 typedef struct DeviceCalls {
     void (*destroy)(Device *device);
@@ -57,7 +59,7 @@ typedef struct DeviceCalls {
     /* Runs survey_tile on every tile. */
     photic_status (*survey)(DeviceFilm *film, const KernelPlan *plan, photic_error *error);
     /* Brings the start of an array up to date, on the device or on the host. NULL where both use the same. */
-    photic_status (*copy_array)(DeviceFilm *film, LearningArray array, size_t bytes, bool to_device,
+    photic_status (*copy_array)(DeviceFilm *film, LearningArray array, size_t bytes, Transfer transfer,
                                 photic_error *error);
     void (*destroy_film)(DeviceFilm *film);
 

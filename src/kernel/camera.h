@@ -3,6 +3,8 @@
 #include "kernel/sampler.h"
 #include "kernel/warp.h"
 
+#define FILTER_DEVIATION 0.42f /* of the Gaussian, in pixels */
+
 typedef struct Ray {
     vec3 origin, direction;
     vfloat time;
@@ -18,10 +20,10 @@ KERNEL vec3 sample_filter(uint32_t filter, vfloat u, vfloat v) {
     if (filter == FILTER_CENTRE) return grey(0.0f);
     if (filter == FILTER_BOX) return make3(u - 0.5f, v - 0.5f, 0.0f);
     if (filter == FILTER_TENT) return make3(sample_tent(u), sample_tent(v), 0.0f);
-    const float deviation = 0.42f, kept = 0.998f; /* cut off at 1.5 pixels */
+    const float kept = 0.998f; /* cut off at 1.5 pixels */
     vec3 disk = sample_disk(u, v);
     vfloat area = vmax(dot(disk, disk), 1e-4f);
-    return scale(disk, deviation * vsqrt(-2.0f * vlog(1.0f - kept * area) / area));
+    return scale(disk, FILTER_DEVIATION * vsqrt(-2.0f * vlog(1.0f - kept * area) / area));
 }
 
 KERNEL Ray camera_ray(const KernelCamera *camera, vuint pixel, Sampler sampler, bool has_motion) {

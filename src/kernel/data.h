@@ -144,6 +144,10 @@ enum {
     PATH_IS_SHARP = 1 << 5,      /* has met only mirror finishes */
     PATH_IN_MEDIUM = 1 << 6,
     PATH_IN_SUBSURFACE = 1 << 7,
+    PATH_HAS_GATHERED = 1 << 24, /* took photons at its last event that was not sharp */
+    PATH_IS_CAUSTIC = 1 << 25,   /* and has had a sharp one since */
+    PATH_ONLY_PANES = 1 << 26,   /* all of them in one chain through panes */
+    PATH_CAUSTIC = PATH_HAS_GATHERED | PATH_IS_CAUSTIC | PATH_ONLY_PANES,
     PATH_PROBING = 1 << 8,   /* its ray is a bevel probe */
     PATH_BEVELLED = 1 << 9,  /* the probes for this hit are done */
     PATH_CHANNEL_SHIFT = 11, /* 0 for white, else 1 + the channel whose wavelength it follows */
@@ -189,9 +193,10 @@ typedef struct KernelFilm {
 typedef struct KernelBatch {
     const uint32_t *pixels; /* x | y << 16 */
     uint32_t pixel_count, samples;
+    uint32_t first;    /* its place in the pass */
     PathRecord *paths; /* one for each slot */
     PathState *forks;  /* fork_count for each slot */
-    Quad *outputs;     /* plane_count for each slot */
+    Quad *outputs;     /* plane_count for each slot; w is variance that the samples' spread does not show */
     Quad *trails;      /* TRAIL_LENGTH for each slot, if the view learns */
 } KernelBatch;
 

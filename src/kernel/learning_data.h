@@ -1,6 +1,6 @@
 /* What a render learns between its passes, and what the kernels note down for it. */
 #pragma once
-#include "kernel/geometry_data.h"
+#include "kernel/photon_data.h"
 
 enum { TILE_SIDE = 4 }; /* pixels are surveyed, and given samples, by the two colours of a checkered tile */
 
@@ -58,17 +58,24 @@ typedef struct KernelPlan {
     float darkness;      /* radiance below which differences count absolutely, not relatively */
     float stake_unit;    /* the radiance that stakes are counted for */
     float roulette_gain; /* from the yield that a path may expect to its chance of going on */
+    PhotonPlan photons;
 } KernelPlan;
 
 /* Arrays that the host and a device hand to each other between passes, as X(item type, name). */
-#define LEARNING_ARRAYS(X)                                            \
-    X(uint32_t, pixels) /* x | y << 16, in the order of the passes */ \
-    X(TileSurvey, surveys)                                            \
-    X(Quad, sensitivities) /* for each tile */                        \
-    X(Landmark, landmarks)                                            \
-    X(RegionNode, region_nodes)                                       \
-    X(GuideRegion, regions)                                           \
-    X(Quad, guides) /* a quadtree for each region */                  \
+#define LEARNING_ARRAYS(X)                                             \
+    X(uint32_t, pixels) /* x | y << 16, in the order of the passes */  \
+    X(TileSurvey, surveys)                                             \
+    X(Quad, sensitivities) /* for each tile */                         \
+    X(Landmark, landmarks)                                             \
+    X(RegionNode, region_nodes)                                        \
+    X(GuideRegion, regions)                                            \
+    X(Quad, guides) /* a quadtree for each region */                   \
+    X(Caster, casters)                                                 \
+    X(double, caster_shares) /* shares are given by where each ends */ \
+    X(double, triangle_shares)                                         \
+    X(double, bin_shares)                                              \
+    X(BinLesson, bin_lessons)                                          \
+    X(PhotonCell, photon_cells)                                        \
     X(Lessons, lessons)
 
 #define X(Type, name) LEARNING_##name,

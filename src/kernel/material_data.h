@@ -74,7 +74,8 @@ enum {
     MATERIAL_HIDES_BACK = 1 << 18,
     MATERIAL_HOLES_IF_PAINTED = 1 << 19, /* by the alpha of vertex colours */
     MATERIAL_GLTF = 1 << 20,
-    MATERIAL_PANE = 1 << 24 /* clear enough for a window */
+    MATERIAL_PANE = 1 << 24, /* clear enough for a window */
+    MATERIAL_CASTS = 1 << 25 /* may have a lobe that photons follow */
 };
 
 /* A GPU build may narrow this, for a kernel that serves only plain materials. */

@@ -1,5 +1,7 @@
 #include "render/film.h"
 
+#include <string.h>
+
 #include "base/parallel.h"
 
 #define READ_SECONDS 5.0 /* about the most work that a fault of the GPU can cost */
@@ -97,20 +99,31 @@ photic_status film_read(Film *film, photic_error *error) {
     return survive(film, read_back(film, &cause), &cause, error);
 }
 
-static photic_status copy_array(Film *film, LearningArray array, size_t bytes, bool to_device, photic_error *error) {
+static photic_status copy_array(Film *film, LearningArray array, size_t bytes, Transfer transfer, photic_error *error) {
     size_t size = memory_size(film->learning->arrays[array]);
     if (!film->on_device || !film->device->calls->copy_array || !bytes || !size) return PHOTIC_OK;
     photic_error cause;
     return survive(
-        film, film->device->calls->copy_array(film->on_device, array, bytes < size ? bytes : size, to_device, &cause),
+        film, film->device->calls->copy_array(film->on_device, array, bytes < size ? bytes : size, transfer, &cause),
         &cause, error);
 }
 
 photic_status film_send(Film *film, LearningArray array, size_t bytes, photic_error *error) {
-    return copy_array(film, array, bytes, true, error);
+    return copy_array(film, array, bytes, TRANSFER_TO_DEVICE, error);
 }
 photic_status film_fetch(Film *film, LearningArray array, size_t bytes, photic_error *error) {
-    return copy_array(film, array, bytes, false, error);
+    return copy_array(film, array, bytes, TRANSFER_TO_HOST, error);
+}
+
+photic_status film_clear(Film *film, LearningArray array, size_t bytes, photic_error *error) {
+    if (!film->on_device || !film->device->calls->copy_array) memset(film->learning->arrays[array], 0, bytes);
+    return copy_array(film, array, bytes, TRANSFER_ZEROS, error);
+}
+
+photic_status film_emit(Film *film, Pass *photons, photic_error *error) {
+    if (!film->on_device) TRY(enter_device(film, error));
+    photic_error cause;
+    return survive(film, film->device->calls->sample(film->on_device, photons, &film->tally, &cause), &cause, error);
 }
 
 photic_status film_survey(Film *film, const KernelPlan *plan, photic_error *error) {

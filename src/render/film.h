@@ -39,6 +39,9 @@ photic_status film_survey(Film *film, const KernelPlan *plan, photic_error *erro
 /* Copy the first `bytes` of an array, or all if it has fewer, to the device and from it. */
 photic_status film_send(Film *film, LearningArray array, size_t bytes, photic_error *error);
 photic_status film_fetch(Film *film, LearningArray array, size_t bytes, photic_error *error);
+photic_status film_clear(Film *film, LearningArray array, size_t bytes, photic_error *error);
+/* Works on a pass of photons until it ends or must pause. */
+photic_status film_emit(Film *film, Pass *photons, photic_error *error);
 
 static inline size_t film_pixel_count(const Film *film) { return (size_t)film->view.width * film->view.height; }
 static inline const Quad *film_plane(const Film *film, int plane) {

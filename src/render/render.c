@@ -10,6 +10,7 @@ enum { LEAST_GUIDE_SAMPLES = 4, MOST_GUIDE_SAMPLES = 32 };
 
 void accumulation_free(Accumulation *accumulation) {
     film_free(&accumulation->film);
+    photons_free(&accumulation->photons);
     schedule_free(&accumulation->schedule);
     accumulation->seconds = 0;
 }
@@ -18,6 +19,9 @@ static photic_status accumulation_create(Commit *commit, const KernelView *view,
                                          photic_error *error) {
     double start = seconds_now();
     photic_status status = schedule_create(commit->flat.host, view, goal, &accumulation->schedule, error);
+    if (status == PHOTIC_OK)
+        status = photons_create(&commit->flat, view, goal.is_plain ? PHOTIC_CAUSTICS_OFF : goal.caustics, &accumulation->schedule.learning,
+                                &accumulation->photons, error);
     if (status == PHOTIC_OK)
         status = film_create(commit, view, &accumulation->schedule.learning, &accumulation->film, error);
     accumulation->seconds = seconds_now() - start;
@@ -31,10 +35,13 @@ static photic_status accumulate(Accumulation *accumulation, double pause_at, con
     Schedule *schedule = &accumulation->schedule;
     Film *film = &accumulation->film;
     double start = seconds_now();
+    photons_resume_pass(&accumulation->photons, film);
     photic_status status = schedule_pass(schedule, film, accumulation->seconds, error);
     uint32_t losses = film->losses;
     if (status == PHOTIC_OK)
-        status = schedule->is_finished ? film_read(film, error) : film_sample(film, pause_at, cancel, error);
+        status = schedule->is_finished
+                     ? film_read(film, error)
+                     : photons_sample(&accumulation->photons, schedule, film, pause_at, cancel, error);
     if (film->losses != losses) schedule->is_finished = false;
     accumulation->seconds += seconds_now() - start;
     return status;

@@ -3,11 +3,12 @@
 #include "display/picture.h"
 #include "render/motion.h"
 #include "render/outputs.h"
-#include "render/schedule.h"
+#include "render/photons.h"
 
 /* A film with its schedule. Zeros are none. */
 typedef struct Accumulation {
     Schedule schedule;
+    Photons photons;
     Film film;
     double seconds;
 } Accumulation;

@@ -8,6 +8,7 @@ typedef struct Goal {
     uint32_t samples;      /* for any one pixel */
     double seconds, noise; /* 0 for none. With either, samples go where the noise is */
     bool is_plain;
+    photic_caustics caustics;
 } Goal;
 
 /* Zeros are no schedule. */

@@ -18,7 +18,7 @@ _Static_assert(PROJECTION_EQUIRECTANGULAR == (int)PHOTIC_EQUIRECTANGULAR && FILT
 
 Goal goal_of(const photic_render_options *options) {
     Goal goal = {options->samples ? (uint32_t)options->samples : UINT32_MAX, options->time, options->noise_threshold,
-                 options->plain};
+                 options->plain, options->caustics};
     if (options->samples || options->time > 0) return goal;
     goal.samples = goal.noise > 0 ? MOST_SAMPLES_FOR_NOISE : MOST_DEFAULT_SAMPLES;
     if (goal.noise == 0) goal.noise = DEFAULT_NOISE;

@@ -4,7 +4,7 @@ import pytest
 
 from cases import GROUPS
 
-SUPPORTED_GROUPS = ["core", "materials", "lights", "files", "fog", "outputs"]
+SUPPORTED_GROUPS = ["core", "materials", "lights", "files", "fog", "caustics", "outputs"]
 
 # Each traces millions of rays.
 SLOW = {

@@ -49,6 +49,17 @@ def test_the_devices_take_the_same_paths(gpu, name):
     assert np.isclose(image, reference, 2e-3, 1e-4).mean() > 0.98
 
 
+CAUSTIC = SCENES["dispersion"] | {"lights": [LAMP | {"size": [0.05, 0.05], "intensity": 8000}]}
+
+
+@pytest.mark.parametrize("more", [{}, {"volumes": SCENES["fog"]["volumes"]}])
+def test_the_devices_trace_the_same_photons(gpu, more):
+    image = gpu.render(CAUSTIC | more, samples=1)
+    assert device_used(gpu) == "cuda"
+    assert np.isclose(image, gpu.render(CAUSTIC | more, "--device", "cpu", samples=1), 1e-2, 1e-4).mean() > 0.95
+    assert not np.array_equal(image, gpu.render(CAUSTIC | more, "--caustics", "off", samples=1))
+
+
 def test_a_render_repeats_whatever_builds_its_tree(gpu):
     images = [gpu.render(SCENES["holes"], "--threads", threads, samples=8) for threads in (1, 3)]
     assert np.array_equal(*images)
@@ -97,3 +108,17 @@ def test_without_a_gpu_cuda_says_why(photic):
     result = photic.run(SCENES["plain"], "a.pfm", "--device", "cuda")
     assert result.returncode == 1
     assert cuda.partition("unavailable: ")[2] in result.stderr
+
+
+@pytest.mark.parametrize("stays_broken", [0, 1])
+def test_photons_that_a_fault_loses_are_traced_again(gpu, monkeypatch, stays_broken):
+    """The lamp shines up at a mirror, so photons bring all the light."""
+    mirror = {"type": "plane", "position": [0, 3, 0], "material": {"base_metalness": 1, "specular_roughness": 0}}
+    spot = {"type": "spot", "position": [0, 2, 0], "target": [0, 3, 0], "inner_angle": 10, "outer_angle": 30}
+    scene = {"camera": VIEW["camera"], "shapes": [FLOOR, mirror], "lights": [spot], "render": {"bounces": 2}}
+    wanted = gpu.render(scene, samples=4).mean()
+    assert wanted > 0
+    monkeypatch.setenv("FAKE_CUDA_STAYS_BROKEN", str(stays_broken))
+    for call in range(30, 230, 11):
+        monkeypatch.setenv("FAKE_CUDA_FAULT_AT", str(call))
+        assert gpu.render(scene, "--device", "auto", samples=4).mean() == pytest.approx(wanted, 0.03)

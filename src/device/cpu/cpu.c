@@ -142,7 +142,8 @@ static void sample_batches(void *context, size_t task, int worker) {
     do {
         size_t first = atomic_fetch_add(&sampling->next_pixel, sampling->batch_pixels);
         if (first >= pass->pixel_count) break;
-        batch->pixels = wave->kernel.learning.pixels + first;
+        batch->first = (uint32_t)first;
+        batch->pixels = pass->plan.photons.is_emitting ? NULL : wave->kernel.learning.pixels + first;
         batch->pixel_count = (uint32_t)lesser(sampling->batch_pixels, (double)(pass->pixel_count - first));
         batch->samples = pass->samples;
         sampling->film->wavefront->run_batch(wave);

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "device/cpu/embree_rays.h"
+#include "kernel/caustics/photons.h"
 #include "kernel/path/readings.h"
 
 #if LANES >= LEAST_STREAM_LANES
@@ -159,9 +160,39 @@ static void run_reading_batch(Wavefront *wave) {
         accumulate_readings(&wave->kernel, lanes_below(first, pixels), lane_numbers() + first);
 }
 
+static void advance_photons(Wavefront *wave) {
+    wave->rays.count = wave->shadows.count = 0;
+    FOR_EACH_VECTOR (first, wave->sorted.count) {
+        vuint slots = slots_at(&wave->sorted, first);
+        Outcome outcome = advance_photon(&wave->kernel, lanes_below(first, wave->sorted.count), slots);
+        enqueue(&wave->rays, outcome.has_ray, slots);
+        enqueue(&wave->shadows, outcome.has_shadow_ray, slots);
+    }
+}
+
+static void run_photons(Wavefront *wave) {
+    uint32_t count = wave->kernel.batch.pixel_count;
+    wave->rays.count = 0;
+    FOR_EACH_VECTOR (first, count) {
+        vuint slots = lane_numbers() + first;
+        enqueue(&wave->rays, start_photon(&wave->kernel, lanes_below(first, count), slots), slots);
+    }
+    while (wave->rays.count) {
+        trace(wave, false);
+        sort_by_key(wave);
+        advance_photons(wave);
+        trace_shadows(wave);
+    }
+    FOR_EACH_VECTOR (first, count) splat_photon(&wave->kernel, lanes_below(first, count), lane_numbers() + first);
+}
+
 static void run_batch(Wavefront *wave) {
     if (wave->kernel.view.readings.wanted) {
         run_reading_batch(wave);
+        return;
+    }
+    if (wave->kernel.plan.photons.is_emitting) {
+        run_photons(wave);
         return;
     }
     start_paths(wave);

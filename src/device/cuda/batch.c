@@ -25,8 +25,8 @@ static void *take(char **cursor, size_t count, size_t size) {
 bool batch_reserve(Gpu *gpu, Buffer *workspace, Launch *launch) {
     const KernelView *view = &launch->kernel.view;
     /* Room for the longest pass at once, since growing would stall the GPU each time. */
-    size_t capacity = (size_t)lesser(batch_capacity(gpu, view),
-                                     (double)view->width * view->height * greater(64, launch->kernel.batch.samples));
+    double longest = (double)view->width * view->height * greater(64, launch->kernel.batch.samples);
+    size_t capacity = (size_t)lesser(batch_capacity(gpu, view), greater(longest, launch->kernel.batch.pixel_count));
     if (!gpu_reserve(gpu, workspace, capacity * bytes_per_path(view) + 16 * gpu_aligned(1))) return false;
     char *cursor = workspace->address;
     launch->counters = take(&cursor, 1, sizeof(Counters));
@@ -79,19 +79,25 @@ static uint32_t launch_stages(Gpu *gpu, Launch own, uint32_t features) {
         launch_tracing(gpu, KERNEL_shadow_triangles, features, launch);
         return rays;
     }
-    if (launch->kernel.scene.fog.node_count) rays += launch_fog(gpu, launch, features);
+    bool has_photons = launch->kernel.plan.photons.is_emitting;
+    if (launch->kernel.scene.fog.node_count && !has_photons) rays += launch_fog(gpu, launch, features);
     if (!launch->count) return rays;
     if (launch->count / (uint32_t)gpu->card.multiprocessors >= SORTED_PATHS)
         gpu_launch(gpu, KERNEL_sort_paths, blocks_for(launch->count, SORT_TILE), launch);
     bool is_plain = !(launch->kernel.scene.material_flags & ~PLAIN_MATERIALS);
-    launch_for_each(gpu, is_plain ? KERNEL_shade_plain : KERNEL_shade_any, launch);
+    launch_for_each(gpu,
+                    has_photons ? KERNEL_advance_photons
+                    : is_plain  ? KERNEL_shade_plain
+                                : KERNEL_shade_any,
+                    launch);
     launch_tracing(gpu, KERNEL_shadow_triangles, features, launch);
     return rays;
 }
 
 /* Moves each queued path on by at least one ray. Returns how many rays that took. */
 static uint64_t advance_queue(Gpu *gpu, Launch *launch, uint32_t features) {
-    bool fuses = launch->count / (uint32_t)gpu->card.multiprocessors < FUSED_PATHS;
+    bool fuses =
+        !launch->kernel.plan.photons.is_emitting && launch->count / (uint32_t)gpu->card.multiprocessors < FUSED_PATHS;
     gpu_clear(gpu, launch->counters, sizeof(Counters));
     uint64_t rays = 0;
     if (fuses && !launch->kernel.view.readings.wanted)
@@ -106,7 +112,20 @@ static uint64_t advance_queue(Gpu *gpu, Launch *launch, uint32_t features) {
     return rays + counters.shadows.length + counters.fused_rays;
 }
 
+/* Photons add to their map as they go, so their batch is never cancelled. */
+static bool run_photons(Gpu *gpu, Launch launch, uint32_t features, Tally *tally) {
+    launch.count = launch.kernel.batch.pixel_count;
+    gpu_clear(gpu, launch.counters, sizeof(Counters));
+    launch_for_each(gpu, KERNEL_start_photons, &launch);
+    launch.count = read_counters(gpu, &launch).next_rays;
+    while (launch.count && !gpu_has_failed(gpu)) tally->rays += advance_queue(gpu, &launch, features);
+    launch.count = launch.kernel.batch.pixel_count;
+    launch_for_each(gpu, KERNEL_splat_photons, &launch);
+    return !gpu_has_failed(gpu);
+}
+
 bool batch_run(Gpu *gpu, Launch launch, uint32_t features, const atomic_bool *cancel, Tally *tally) {
+    if (launch.kernel.plan.photons.is_emitting) return run_photons(gpu, launch, features, tally);
     uint64_t rays = 0;
     launch.count = launch.kernel.batch.pixel_count * launch.kernel.batch.samples;
     launch_for_each(gpu, KERNEL_start_paths, &launch);

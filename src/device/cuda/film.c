@@ -90,12 +90,14 @@ static void sample_batch(Gpu *gpu, CudaFilm *film, Pass *pass, Tally *tally) {
     uint32_t most = batch_capacity(gpu, &film->view) / pass->samples, batches = (pass->pixel_count - 1) / most + 1;
     uint32_t each = (pass->pixel_count - 1) / batches + 1,
              count = (uint32_t)lesser(each, pass->pixel_count - pass->done);
-    Launch launch = {.kernel = {scene->upload.scene, film->view, film_at(film, film->buffer.address),
-                                .batch = {.pixels = film->learning.pixels + pass->done,
-                                          .pixel_count = count,
-                                          .samples = pass->samples},
-                                film->learning, pass->plan},
-                     .bvh = scene->upload.bvh};
+    Launch launch = {
+        .kernel = {scene->upload.scene, film->view, film_at(film, film->buffer.address),
+                   .batch = {.pixels = pass->plan.photons.is_emitting ? NULL : film->learning.pixels + pass->done,
+                             .first = pass->done,
+                             .pixel_count = count,
+                             .samples = pass->samples},
+                   film->learning, pass->plan},
+        .bvh = scene->upload.bvh};
     film->is_host_current = false;
     if (batch_reserve(gpu, &film->device->workspace, &launch) &&
         batch_run(gpu, launch, scene->bvh.features, pass->cancel, tally))
@@ -128,14 +130,16 @@ photic_status cuda_survey(DeviceFilm *film, const KernelPlan *plan, photic_error
     return gpu_leave(gpu, error);
 }
 
-photic_status cuda_copy_array(DeviceFilm *film, LearningArray array, size_t bytes, bool to_device,
+photic_status cuda_copy_array(DeviceFilm *film, LearningArray array, size_t bytes, Transfer transfer,
                               photic_error *error) {
     CudaFilm *own = (CudaFilm *)film;
     Gpu *gpu = &own->device->gpu;
     void *on_gpu = own->learning.arrays[array], *on_host = own->host_learning.arrays[array];
     gpu_enter(gpu);
     if (gpu_still_has(gpu, &own->buffer)) {
-        if (to_device)
+        if (transfer == TRANSFER_ZEROS)
+            gpu_clear(gpu, on_gpu, bytes);
+        else if (transfer == TRANSFER_TO_DEVICE)
             gpu_upload(gpu, on_gpu, on_host, bytes);
         else
             gpu_download(gpu, on_host, on_gpu, bytes);

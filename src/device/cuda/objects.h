@@ -24,7 +24,8 @@ photic_status cuda_create_film(DeviceScene *scene, const KernelView *view, Kerne
 photic_status cuda_sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_error *error);
 photic_status cuda_read_film(DeviceFilm *film, photic_error *error);
 photic_status cuda_survey(DeviceFilm *film, const KernelPlan *plan, photic_error *error);
-photic_status cuda_copy_array(DeviceFilm *film, LearningArray array, size_t bytes, bool to_device, photic_error *error);
+photic_status cuda_copy_array(DeviceFilm *film, LearningArray array, size_t bytes, Transfer transfer,
+                              photic_error *error);
 /* For a thread that has entered the GPU, which fails if it has lost them. */
 KernelFilm cuda_film_arrays(const DeviceFilm *film);
 void cuda_destroy_film(DeviceFilm *film);

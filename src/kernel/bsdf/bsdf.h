@@ -92,6 +92,17 @@ KERNEL void add_specular(const Bsdf *bsdf, vmask mask, vec3 incoming, vmask from
 
 KERNEL vec3 mirrored_in_plane(vec3 local) { return make3(local.x, local.y, -local.z); }
 
+KERNEL void add_sheet_lobe(const Bsdf *bsdf, vmask mask, vec3 incoming, Scattering *sum) {
+    FacetPath path = facet_reflection(&bsdf->sheet, mirrored_in_plane(to_local(bsdf->sheet.frame, incoming)));
+    add_lobe(sum, mask, bsdf->sheet_weight, path.value, path.density * bsdf->shares[LOBE_SHEET]);
+}
+
+KERNEL void add_coat_lobe(const Bsdf *bsdf, vmask mask, vec3 incoming, Scattering *sum) {
+    FacetPath path = facet_reflection(&bsdf->coat, to_local(bsdf->coat.frame, incoming));
+    add_lobe(sum, mask, bsdf->coat_weight, path.value * fresnel_dielectric(path.cosine, bsdf->coat_eta),
+             path.density * bsdf->shares[LOBE_COAT]);
+}
+
 KERNEL_CALL Scattering evaluate_bsdf(const Bsdf *bsdf, vmask mask, vec3 incoming, vmask from_behind) {
     Scattering sum = {grey(0.0f), splat(0.0f)};
     vmask front = except(mask, from_behind), back = mask & from_behind;
@@ -103,18 +114,12 @@ KERNEL_CALL Scattering evaluate_bsdf(const Bsdf *bsdf, vmask mask, vec3 incoming
         add_lobe(&sum, front & (lambert > 0.0f), weight, lambert, lambert * bsdf->shares[LOBE_DIFFUSE]);
     }
     if (has_lobe(bsdf, LOBE_SPECULAR)) add_specular(bsdf, mask, incoming, from_behind, &sum);
-    if (has_lobe(bsdf, LOBE_SHEET) && any_lane(back)) {
-        FacetPath path = facet_reflection(&bsdf->sheet, mirrored_in_plane(to_local(bsdf->sheet.frame, incoming)));
-        add_lobe(&sum, back, bsdf->sheet_weight, path.value, path.density * bsdf->shares[LOBE_SHEET]);
-    }
+    if (has_lobe(bsdf, LOBE_SHEET) && any_lane(back)) add_sheet_lobe(bsdf, back, incoming, &sum);
     if (has_lobe(bsdf, LOBE_TRANSLUCENT))
         add_lobe(&sum, except(back, bsdf->starts_walk) & (lambert < 0.0f), bsdf->translucent_weight, -lambert,
                  -lambert * bsdf->shares[LOBE_TRANSLUCENT]);
-    if (has_lobe(bsdf, LOBE_COAT) && any_lane(except(front, bsdf->coat.is_smooth))) {
-        FacetPath path = facet_reflection(&bsdf->coat, to_local(bsdf->coat.frame, incoming));
-        add_lobe(&sum, front, bsdf->coat_weight, path.value * fresnel_dielectric(path.cosine, bsdf->coat_eta),
-                 path.density * bsdf->shares[LOBE_COAT]);
-    }
+    if (has_lobe(bsdf, LOBE_COAT) && any_lane(except(front, bsdf->coat.is_smooth)))
+        add_coat_lobe(bsdf, front, incoming, &sum);
     if (has_lobe(bsdf, LOBE_FUZZ)) {
         vfloat density, value = evaluate_fuzz(&bsdf->fuzz, incoming, &density);
         add_lobe(&sum, front, bsdf->fuzz_weight, value, density * bsdf->shares[LOBE_FUZZ]);

@@ -21,6 +21,20 @@
 
 #ifndef __CUDACC__
 KERNEL void add_atomically(uint64_t *sum, uint64_t value) { __atomic_fetch_add(sum, value, __ATOMIC_RELAXED); }
+KERNEL void raise_atomically(uint64_t *greatest, uint64_t value) {
+    uint64_t seen = __atomic_load_n(greatest, __ATOMIC_RELAXED);
+    while (value > seen &&
+           !__atomic_compare_exchange_n(greatest, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+}
+/* Writes over a zero only. Returns what was there. */
+KERNEL uint64_t claim_atomically(uint64_t *place, uint64_t value) {
+    uint64_t seen = __atomic_load_n(place, __ATOMIC_RELAXED);
+    if (!seen) __atomic_compare_exchange_n(place, &seen, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return seen;
+}
+#define NOT_UNROLLED
+KERNEL void prefetch_for_reading(const void *address) { __builtin_prefetch(address); }
 KERNEL void prefetch_for_writing(const void *address) { __builtin_prefetch(address, 1); }
 #endif
 

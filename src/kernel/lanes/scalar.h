@@ -24,6 +24,12 @@ KERNEL vfloat max_float(vfloat a, vfloat b) { return fmaxf(a, b); }
 KERNEL uint32_t first_bit(uint32_t x) { return __ffs(x) - 1; }
 #define UNROLLED _Pragma("unroll")
 KERNEL void add_atomically(uint64_t *sum, uint64_t value) { atomicAdd((unsigned long long *)sum, value); }
+KERNEL void raise_atomically(uint64_t *greatest, uint64_t value) { atomicMax((unsigned long long *)greatest, value); }
+KERNEL uint64_t claim_atomically(uint64_t *place, uint64_t value) {
+    return atomicCAS((unsigned long long *)place, 0, value);
+}
+#define NOT_UNROLLED _Pragma("unroll 1")
+KERNEL void prefetch_for_reading(const void *address) { (void)address; }
 KERNEL void prefetch_for_writing(const void *address) { (void)address; }
 #define HAS_REVERSE_BITS
 KERNEL vuint reverse_bits(vuint x) { return __brev(x); }

@@ -158,6 +158,22 @@ KERNEL vfloat turn_in_fog(const Kernel *kernel, vmask mask, Path *path, vaddress
                   1.0f);
 }
 
+/* For paths that have collided at their vertex. Photons bring the first collision's light to the camera themselves. */
+KERNEL_CALL void gather_caustics_in_fog(const Kernel *kernel, vmask mask, Path *path, vuint index, vfloat anisotropy) {
+    path->flags = flags_after_rough(kernel, mask, path->flags);
+    mask = except(mask, (path->step == 0u) & lanes_if(kernel->plan.photons.traces_to_camera));
+    if (!any_lane(mask)) return;
+    vaddress volume = locate(mask, kernel->scene.fog.volumes, index);
+    vfloat extinction = quad_field(volume, FogVolume, extent).w;
+    if (kernel->scene.fog.has_grids) {
+        Affine to_cube = {{quad_field(volume, FogVolume, to_cube[0]), quad_field(volume, FogVolume, to_cube[1]),
+                           quad_field(volume, FogVolume, to_cube[2])}};
+        extinction += extinction_in_grids(&kernel->scene.fog, mask & (extinction == 0.0f), index,
+                                          affine_point(&to_cube, path->vertex));
+    }
+    gather_photons_in_fog(kernel, mask, path, index, extinction, anisotropy);
+}
+
 /* Returns the slots that have a ray. */
 KERNEL vmask scatter_in_fog(const Kernel *kernel, vmask mask, vuint slot) {
     const KernelScene *scene = &kernel->scene;
@@ -177,6 +193,7 @@ KERNEL vmask scatter_in_fog(const Kernel *kernel, vmask mask, vuint slot) {
     path.throughput = mul(path.throughput, xyz(albedo));
     path.bounces += 1u;
     path.flags &= ~(uint32_t)(PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP | PATH_CHAIN);
+    if (has_photons(kernel)) gather_caustics_in_fog(kernel, goes_on, &path, event.collided, albedo.w);
     /* Roulette comes first: a ray aimed at a halo weighs little, but finds much. */
     Sampler sampler = path_sampler(kernel, &path);
     vec3 u = sample_3d(sampler, DIMENSION_SCATTER);

@@ -47,14 +47,18 @@ KERNEL void keep_channel(Path *path, vmask mask, vuint channel, vfloat gain) {
     path->flags |= choose_uint(mask, channel << PATH_CHANNEL_SHIFT, 0u);
 }
 
+KERNEL void pick_channel(Path *path, vmask mask, Sampler sampler) {
+    vec3 light = path->throughput;
+    vfloat total = 3.0f * average(light), u = sample_3d(sampler, DIMENSION_WAVELENGTH).y * total;
+    vmask is_red = u < light.x, is_blue = (u >= light.x + light.y) & (light.z > 0.0f);
+    vfloat chosen = choose(is_red, light.x, choose(is_blue, light.z, light.y));
+    keep_channel(path, mask, choose_uint(is_red, 1u, choose_uint(is_blue, 3u, 2u)), safe_ratio(total, chosen));
+}
+
 /* Each channel goes on alone, with a wavelength from its own response, so white light stays exactly white. */
 KERNEL_CALL void split_by_wavelength(const Kernel *kernel, vmask mask, Path *path, Sampler sampler) {
-    vec3 light = path->throughput;
     if (kernel->view.wavelengths == 1) {
-        vfloat total = 3.0f * average(light), u = sample_3d(sampler, DIMENSION_WAVELENGTH).y * total;
-        vmask is_red = u < light.x, is_blue = (u >= light.x + light.y) & (light.z > 0.0f);
-        vfloat chosen = choose(is_red, light.x, choose(is_blue, light.z, light.y));
-        keep_channel(path, mask, choose_uint(is_red, 1u, choose_uint(is_blue, 3u, 2u)), safe_ratio(total, chosen));
+        pick_channel(path, mask, sampler);
         return;
     }
     for (uint32_t channel = 3; channel > 1; channel--) {

@@ -1,5 +1,6 @@
 /* Light that a path's own ray runs into: lamps on the way, an emissive surface, or what lies beyond the scene. */
 #pragma once
+#include "kernel/caustics/partition.h"
 #include "kernel/light/lights.h"
 #include "kernel/medium/interior.h"
 
@@ -19,6 +20,7 @@ KERNEL_CALL void gather_lamp(const Kernel *kernel, vmask mask, const Path *path,
     vfloat start = dot(sub(path->origin, path->vertex), path->direction), distance = hit.distance - start;
     vfloat slack = 4 * SURFACE_ERROR * (largest(abs3(path->origin)) + 2.0f * hit.distance);
     mask = hit.is_hit & (distance > 0.0f) & (distance <= path->distance + slack);
+    mask = except(mask, is_left_to_photons(kernel, mask, path, hit.radiance));
     if (!any_lane(mask)) return;
     Receiver receiver = last_receiver(path);
     vfloat density = hit.density * emitter_probability(scene, mask, &receiver, splat_uint(index));
@@ -39,15 +41,24 @@ KERNEL_CALL void gather_lamps(const Kernel *kernel, vmask mask, const Path *path
     }
 }
 
+KERNEL vuint emitter_at(const KernelScene *scene, vmask mask, const Path *path, const Surface *surface) {
+    vuint first = uint_field(surface->face.instance, KernelInstance, first_emitter);
+    mask &= first != NONE;
+    return choose_uint(mask, gather_uint(mask, scene->triangle_emitters, first + path->triangle), NONE);
+}
+
 KERNEL_CALL void gather_emission(const Kernel *kernel, vmask mask, const Path *path, const Material *material) {
     const KernelScene *scene = &kernel->scene;
     const Surface *surface = material->surface;
     vec3 radiance = emitted_radiance(material, vabs(dot(path->direction, surface->normal)));
+    if (any_lane(mask & has_bits(path->flags, PATH_IS_CAUSTIC))) {
+        vfloat opacity = any_lane(has_holes(material)) ? material_opacity(material) : splat(1.0f);
+        vmask is_left = is_left_to_photons(kernel, mask, path, scale(radiance, opacity));
+        mask = except(mask, emitter_at(scene, is_left, path, surface) != NONE);
+    }
     vmask competes = mask & (path->density > 0.0f);
     if (any_lane(competes)) {
-        vuint first = uint_field(surface->face.instance, KernelInstance, first_emitter);
-        competes &= first != NONE;
-        vuint emitter = gather_uint(competes, scene->triangle_emitters, first + path->triangle);
+        vuint emitter = emitter_at(scene, competes, path, surface);
         competes &= emitter != NONE;
         if (any_lane(competes)) {
             Receiver receiver = last_receiver(path);
@@ -69,13 +80,17 @@ KERNEL vfloat sky_share(const KernelEnvironment *environment, vuint flags) {
 }
 
 /* The environment and the distant lights, each weighted against its own samples. */
-KERNEL_CALL vec3 distant_light(const KernelScene *scene, vmask mask, const Path *path, vfloat sky) {
+KERNEL_CALL vec3 distant_light(const Kernel *kernel, vmask mask, const Path *path, vfloat sky) {
+    const KernelScene *scene = &kernel->scene;
     const KernelEnvironment *environment = &scene->environment;
     Receiver receiver = last_receiver(path);
     vmask has_scattered = invert(has_bits(path->flags, PATH_FROM_CAMERA));
     GroupChoice choice = weigh_groups(scene, mask, &receiver);
     vec3 place = environment->texture == NONE ? grey(0.0f) : environment_coordinates(environment, path->direction);
     vec3 radiance = environment_texel(scene, mask, environment->texture, place);
+    vmask is_left = is_left_to_photons(kernel, mask, path, radiance);
+    if (has_group(scene, GROUP_ENVIRONMENT) && any_lane(is_left))
+        radiance = only_where(invert(is_left & (environment_density(environment, is_left, place) > 0.0f)), radiance);
     if (has_group(scene, GROUP_ENVIRONMENT) && any_lane(mask & (path->density > 0.0f))) {
         vfloat probability = group_probability(scene, mask, &receiver, choice, GROUP_ENVIRONMENT);
         radiance = scale(radiance,
@@ -85,6 +100,7 @@ KERNEL_CALL vec3 distant_light(const KernelScene *scene, vmask mask, const Path 
     for (uint32_t i = 0; i < scene->distant_light_count; i++) {
         const DistantLight *light = &scene->distant_lights[i];
         vmask meets = mask & meets_distant(light, path->direction) & (has_scattered | lanes_if(light->is_in_sky));
+        meets = except(meets, is_left_to_photons(kernel, meets, path, distant_radiance(light)));
         if (!any_lane(meets)) continue;
         vfloat density =
             distant_density(light) * group_probability(scene, meets, &receiver, choice, GROUP_FIRST_DISTANT + i);
@@ -97,7 +113,7 @@ KERNEL_CALL vec3 distant_light(const KernelScene *scene, vmask mask, const Path 
 KERNEL_CALL void escape(const Kernel *kernel, vmask mask, const Path *path) {
     const KernelScene *scene = &kernel->scene;
     vfloat sky = sky_share(&scene->environment, path->flags);
-    vec3 radiance = distant_light(scene, mask, path, sky);
+    vec3 radiance = distant_light(kernel, mask, path, sky);
     vmask sees_backdrop = mask & (sky < 1.0f);
     if (any_lane(sees_backdrop) && scene->environment.backdrop != BACKDROP_LAYER)
         radiance =

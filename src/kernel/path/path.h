@@ -70,7 +70,8 @@ KERNEL Receiver last_receiver(const Path *path) {
 KERNEL_CALL void add_to_plane(const Kernel *kernel, vmask mask, vuint slot, vuint plane, vec3 value) {
     Quad scrap;
     vaddress output = locate(mask, kernel->batch.outputs, slot * kernel->view.plane_count + plane);
-    store_quad(writable(mask, output, &scrap), 0, with_w(add(xyz(load_quad(output, 0)), value), 0.0f));
+    vquad sum = load_quad(output, 0);
+    store_quad(writable(mask, output, &scrap), 0, with_w(add(xyz(sum), value), sum.w));
 }
 
 /* Light that reaches the path's ray, to be carried to the film. */

@@ -1,5 +1,6 @@
 /* What happens to a path at a surface: emission, a light sample, and the next ray. */
 #pragma once
+#include "kernel/caustics/gather.h"
 #include "kernel/path/bevel.h"
 #include "kernel/path/forks.h"
 #include "kernel/path/found_light.h"
@@ -89,6 +90,10 @@ KERNEL_CALL void take_light_sample(const Kernel *kernel, vmask mask, const Path 
                     (light->density * light->oversampling);
     weight *=
         choose(light->is_sky, sky_share(&scene->environment, scattered_flags(path, bsdf, choice->from_behind)), 1.0f);
+    vmask is_caustic = mask & has_bits(path->flags, PATH_HAS_GATHERED) & emits_photons(kernel, light);
+    if (any_lane(is_caustic))
+        weight *=
+            rough_part(&hit->material, bsdf, is_caustic, light->direction, choice->from_behind, scattering.density);
     choice->value = only_where(mask, scale(mul(scattering.value, light->radiance), weight));
 }
 
@@ -209,6 +214,7 @@ KERNEL_CALL vmask scatter(const Kernel *kernel, vmask mask, Path *path, const Hi
     vmask competes = invert(sample.goes_through ^ is_lit_from_behind(hit, bsdf, sample.direction));
     vmask crosses_solid = sample.is_refracted & lanes_with(&hit->material, MATERIAL_SOLID);
     vuint flags = clear_bits(invert(sample.is_sharp), scattered_flags(path, bsdf, sample.goes_through), PATH_IS_SHARP);
+    if (has_photons(kernel)) flags = caustic_flags(kernel, mask, &hit->material, bsdf, &sample, u.z, flags);
 
     path->origin = choose3(mask, ray_origin(hit, sample.direction, sample.goes_through), path->origin);
     path->direction = choose3(mask, sample.direction, path->direction);
@@ -222,6 +228,8 @@ KERNEL_CALL vmask scatter(const Kernel *kernel, vmask mask, Path *path, const Hi
         change_medium(&kernel->scene, path, hit, &sample, mask);
     if (has_panes(kernel) && any_lane(mask & (hit->on_panes | has_bits(path->flags, PATH_CHAIN))))
         mask = follow_chains(kernel, mask, hit->on_panes, path, &hit->material, &sample);
+    if (has_photons(kernel))
+        path->flags = clear_bits(invert(has_bits(path->flags, PATH_CHAIN)), path->flags, PATH_ONLY_PANES);
 
     if (kernel->plan.is_training && any_lane(mask & guidance->mask))
         extend_trail(kernel, mask, path, guidance, lesson_weight(bsdf, &sample), stake);
@@ -326,16 +334,27 @@ KERNEL vmask gather_surface_light(const Kernel *kernel, vmask mask, const Path *
     return except(mask, is_unlit) & ((path->bounces < kernel->view.bounces) | hit->ends_walk);
 }
 
+KERNEL void open_hit(const KernelScene *scene, vmask mask, const Path *path, Surface *surface, Hit *hit) {
+    hit->surface = surface;
+    load_triangle(scene, mask, path->instance, path->triangle, path->time, surface);
+    place_on_triangle(surface, path->u, path->v);
+    open_material(scene, mask, surface->face.material, surface, &hit->material);
+    hit->view.is_back = dot(path->direction, surface->normal) > 0.0f;
+}
+
+KERNEL_CALL void gather_caustics(const Kernel *kernel, vmask mask, const Path *path, const Hit *hit, const Bsdf *bsdf) {
+    mask &= bsdf->has_rough_lobe & takes_photons(&hit->material, bsdf);
+    vmask front = except(mask, hit->ends_walk) & counts_photons(kernel, scattered_flags(path, bsdf, no_lanes()));
+    vmask back = mask & bsdf->has_rough_back & counts_photons(kernel, scattered_flags(path, bsdf, all_lanes()));
+    gather_photons(kernel, front, back, hit->ends_walk, path, &hit->material, &hit->view, bsdf);
+}
+
 /* `is_new` is false for forks that take a hit up again. */
 KERNEL_CALL Outcome shade_surface(const Kernel *kernel, vmask mask, vmask is_new, Path *path, Sampler sampler) {
     const KernelScene *scene = &kernel->scene;
     Surface surface;
     Hit hit;
-    hit.surface = &surface;
-    load_triangle(scene, mask, path->instance, path->triangle, path->time, &surface);
-    place_on_triangle(&surface, path->u, path->v);
-    open_material(scene, mask, surface.face.material, &surface, &hit.material);
-    hit.view.is_back = dot(path->direction, surface.normal) > 0.0f;
+    open_hit(scene, mask, path, &surface, &hit);
 
     Outcome outcome = {skip_hidden_surfaces(scene, mask, path, &hit), no_lanes()};
     vmask connections = connections_among(kernel, except(mask, outcome.has_ray), path->flags);
@@ -366,6 +385,7 @@ KERNEL_CALL Outcome shade_surface(const Kernel *kernel, vmask mask, vmask is_new
     path->vertex = choose3(mask, surface.position, path->vertex);
     path->normal = choose3(mask, lit_side, path->normal);
 
+    if (has_photons(kernel)) gather_caustics(kernel, lit, path, &hit, &bsdf);
     consult_region(kernel, except(lit, hit.ends_walk), path, hit.view.smooth_normal, &bsdf, &hit.guidance);
     if (kernel->view.traces_guides)
         mask = record_guides(kernel, mask, path, &hit, &bsdf);

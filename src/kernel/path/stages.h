@@ -58,6 +58,7 @@ KERNEL void start_path_in(const Kernel *kernel, vmask mask, vuint slot, vaddress
     vaddress outputs = writable(mask, locate(mask, kernel->batch.outputs, slot * view->plane_count), scrap);
     for (size_t plane = 0; plane < view->plane_count; plane++)
         store_quad(outputs, plane * sizeof(Quad), with_w(grey(0.0f), 0.0f));
+    if (kernel->plan.photons.traces_to_camera) store_quad(outputs, 0, traced_light(kernel, mask, path.pixel));
 }
 
 KERNEL void start_path(const Kernel *kernel, vmask mask, vuint slot) {
@@ -89,7 +90,8 @@ KERNEL_CALL vmask scatter_inside(vmask mask, Path *path, Sampler sampler) {
     path->direction =
         choose3(mask, sample_henyey_greenstein(path->anisotropy, path->direction, u.x, u.y), path->direction);
     path->density = choose(mask, 0.0f, path->density);
-    path->flags = clear_bits(mask, path->flags, PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP | PATH_CHAIN);
+    path->flags = clear_bits(mask, path->flags,
+                             PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP | PATH_CHAIN | PATH_CAUSTIC);
     /* A walk that absorbs nothing may never end, so from step 1024 on, half of them go with each doubling. */
     vmask doubled = (path->step >= 1024u) & ((path->step & (path->step - 1u)) == 0u);
     return survive_roulette(path, mask, u.z, choose(doubled, 0.5f, 2.0f * path_importance(path)));
@@ -172,11 +174,11 @@ KERNEL void accumulate_squares(const Kernel *kernel, vmask mask, vuint place, vu
     vquad sum = with_w(grey(0.0f), 0.0f);
     for (uint32_t sample = 0; sample < kernel->batch.samples; sample++) {
         vuint slot = place * kernel->batch.samples + sample;
-        vec3 value =
-            min3(max3(xyz(gather_quad(mask, kernel->batch.outputs, slot * kernel->view.plane_count)), grey(0.0f)),
-                 grey(1e17f));
+        vquad output = gather_quad(mask, kernel->batch.outputs, slot * kernel->view.plane_count);
+        vec3 value = min3(max3(xyz(output), grey(0.0f)), grey(1e17f));
         vuint steps = bits_of(quad_field(locate(mask, kernel->batch.paths, slot), PathState, identity).z);
-        sum = with_w(add(xyz(sum), mul(value, value)), sum.w + from_index(steps));
+        vec3 squares = add(mul(value, value), grey(vmin(output.w, 1e34f)));
+        sum = with_w(add(xyz(sum), squares), sum.w + from_index(steps));
     }
     blend_into_plane(kernel, mask, kernel->view.plane_count, index, sum, share);
 }
@@ -200,14 +202,15 @@ KERNEL vuint accumulate_pixel(const Kernel *kernel, vmask mask, vuint place) {
         vfloat squares = splat(0.0f);
         for (uint32_t sample = 0; sample < samples; sample++) {
             vuint output = (place * samples + sample) * view->plane_count + plane;
-            vec3 value = xyz(gather_quad(mask, kernel->batch.outputs, output));
+            vquad quad = gather_quad(mask, kernel->batch.outputs, output);
+            vec3 value = xyz(quad);
             vmask is_finite = average(abs3(value)) < 1e35f;
             invalid += choose_uint(is_finite, 0u, 1u);
             value = only_where(is_finite, value);
             sum = add(sum, value);
             if (plane == PLANE_CATCHER_BARE)
                 value = sub(value, xyz(gather_quad(mask, kernel->batch.outputs, output - 1u)));
-            squares += square(vclamp(luminance(value), -1e17f, 1e17f));
+            squares += square(vclamp(luminance(value), -1e17f, 1e17f)) + vmin(quad.w, 1e34f);
         }
         blend_into_plane(kernel, mask, plane, index, with_w(sum, squares), share);
     }

@@ -15,6 +15,7 @@ typedef struct Link {
 typedef struct MeshMark {
     uint32_t identity, version; /* an identity of 0 matches nothing */
     Box bounds;
+    uint32_t slot_count;
 } MeshMark;
 
 typedef struct FlatScene {

@@ -89,6 +89,7 @@ static photic_status flatten_meshes(Flattener *flattener) {
                                   &out->uvs[1],   &out->tangents,  &out->colors};
         for (size_t k = 0; k < sizeof pointers / sizeof *pointers; k++) TRY(flat_link(flattener, pointers[k]));
         marks[index].bounds = mesh->bounds;
+        marks[index].slot_count = (uint32_t)mesh->slot_count;
         if (index >= scene->meshes.count) continue;
         marks[index].identity = scene->meshes.items[index].stamp;
         marks[index].version = scene->meshes.items[index].version;

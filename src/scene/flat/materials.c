@@ -44,6 +44,15 @@ static bool is_pane(const photic_material_options *m) {
     return is_smooth && !m->geometry_normal_map.stamp && !(m->transmission_dispersion_scale > 0);
 }
 
+/* A map, or an index so near to 1 that roughness blurs nothing, can make a lobe sharp in places. */
+static bool may_be_sharp(const photic_material_options *m) {
+    bool has_gloss = m->specular_weight > 0 || m->base_metalness > 0 || m->transmission_weight > 0;
+    bool is_smooth = m->specular_roughness <= SHARP_ROUGHNESS || m->specular_roughness_map.stamp ||
+                     (m->transmission_weight > 0 && fabs(m->specular_ior - 1) < 1e-3);
+    bool has_smooth_coat = m->coat_weight > 0 && (m->coat_roughness <= SHARP_ROUGHNESS || m->coat_roughness_map.stamp);
+    return !m->unlit && (((has_gloss || m->thin_film_weight > 0) && is_smooth) || has_smooth_coat);
+}
+
 static uint32_t material_flags(const photic_material_options *m) {
     bool is_gltf = m->conventions == PHOTIC_CONVENTIONS_GLTF, transmits = m->transmission_weight > 0;
     bool is_solid = material_is_solid(m), has_coat = m->coat_weight > 0;
@@ -72,6 +81,7 @@ static uint32_t material_flags(const photic_material_options *m) {
         {MATERIAL_HIDES_BACK, m->visible_sides == PHOTIC_VISIBLE_FRONT && !is_solid},
         {MATERIAL_HOLES_IF_PAINTED, m->vertex_alpha},
         {MATERIAL_PANE, is_pane(m)},
+        {MATERIAL_CASTS, may_be_sharp(m)},
         {MATERIAL_GLTF, is_gltf}};
     uint32_t flags = 0;
     for (size_t i = 0; i < sizeof rules / sizeof *rules; i++) flags |= rules[i].is_set ? rules[i].flag : 0;

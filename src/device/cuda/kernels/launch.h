@@ -4,7 +4,7 @@
 #include "kernel/data.h"
 
 /* Each is a .cu file here, and a module of the driver's. */
-#define GPU_MODULES(X) X(queues) X(rays) X(shade_plain) X(shade_any) X(finish) X(image) X(fog) X(readings)
+#define GPU_MODULES(X) X(queues) X(rays) X(shade_plain) X(shade_any) X(finish) X(image) X(fog) X(readings) X(photons)
 
 /* X(module, kernel) */
 /* clang-format off */
@@ -14,6 +14,7 @@
     X(rays, shadow_triangles) X(rays, shadow_instances) X(rays, shadow_holes) X(rays, shadow_all) \
     X(shade_plain, shade_plain) X(shade_any, shade_any) X(finish, finish_paths) \
     X(readings, read_surfaces) X(readings, accumulate_surfaces) \
+    X(photons, start_photons) X(photons, advance_photons) X(photons, splat_photons) \
     X(fog, fog_paths) X(image, image_step)
 /* clang-format on */
 
