@@ -144,9 +144,11 @@ class Exporter:
 
     def add_camera(self, spec: Json, size: list[int]) -> None:
         _, up, back, position = aim(spec)[:3].T
-        aspect = size[0] / size[1]
+        # Its rays pass one pixel too high, which would set its edges against the wrong part of the reference.
+        aspect, pixel = size[0] / size[1], 2 / size[1]
+        window = [-aspect, aspect, -1 - pixel, 1 - pixel]
         camera = {"type": "perspective", "lookat.orig": position, "lookat.target": position - back, "up": up}
-        camera |= {"fieldofview": spec["fov_y"], "screenwindow": [-aspect, aspect, -1, 1], "autovolume.enable": False}
+        camera |= {"fieldofview": spec["fov_y"], "screenwindow": window, "autovolume.enable": False}
         self.values |= {f"scene.camera.{key}": value for key, value in camera.items()}
 
 
