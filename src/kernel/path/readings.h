@@ -49,7 +49,7 @@ KERNEL_CALL vmask read_shadow(const Kernel *kernel, vmask mask, Path *path, cons
     if (any_lane(wanders)) {
         lit.direction = to_world(frame_around(normal), sample_cosine(u.x, u.y));
         lit.density = dot(normal, lit.direction) * (1 / PI);
-        value = choose3(wanders, distant_light(scene, wanders, &lit, splat(1.0f)), value);
+        value = choose3(wanders, distant_light(kernel, wanders, &lit, splat(1.0f)), value);
         light.direction = choose3(wanders, lit.direction, light.direction);
         light.distance = choose(wanders, ENDLESS, light.distance);
     }
