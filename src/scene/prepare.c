@@ -4,6 +4,7 @@
 #include "scene/contact.h"
 #include "scene/displace.h"
 #include "scene/grow.h"
+#include "scene/section/sections.h"
 #include "scene/tangents.h"
 
 /* What a material asks of its mesh. */
@@ -185,6 +186,7 @@ photic_status prepare_meshes(const Scene *scene, Prepared *prepared, photic_erro
     Planner planner = {.scene = scene, .prepared = prepared};
     photic_status status = plan(&planner, error);
     if (status == PHOTIC_OK && planner.recipes.count) status = make_meshes(&planner, error);
+    if (status == PHOTIC_OK && scene->sections.count) status = cut_by_sections(scene, prepared, error);
     memory_free(planner.material_needs);
     memory_free(planner.first_recipes);
     memory_free(planner.contacts.boxes);

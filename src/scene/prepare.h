@@ -2,7 +2,7 @@
 #pragma once
 #include "scene/scene.h"
 
-/* What is traced in place of an object. Its material slots are the object's. */
+/* What is traced in place of an object. Its material slots are the object's, and then those of coloured caps. */
 typedef struct Prepared {
     ARRAY(Mesh) derived;
     ARRAY(Mesh) owned; /* the first derived meshes borrow from the scene's; these hold the arrays that are their own */

@@ -1,5 +1,7 @@
 #include "scene/flat/enclosure.h"
 
+#include "scene/section/sections.h"
+
 /* Positive from behind (Van Oosterom and Strackee 1983). */
 static double solid_angle(const Mesh *mesh, const Triangle *triangle, Vector point) {
     Vector c[3];
@@ -36,7 +38,7 @@ void find_enclosing_solids(const Scene *scene, const FlatScene *flat, const Vect
                            uint32_t solids[SOLID_DEPTH]) {
     double volumes[SOLID_DEPTH];
     for (int i = 0; i < SOLID_DEPTH; i++) solids[i] = NONE, volumes[i] = INFINITY;
-    if (!(flat->kernel.material_flags & MATERIAL_SOLID)) return;
+    if (!(flat->kernel.material_flags & MATERIAL_SOLID) || is_cut_away(scene, points[0])) return;
     for (const SceneObject *object = scene->objects.items; object < scene->objects.items + scene->objects.count;
          object++) {
         uint32_t material = solid_around(scene, flat, object, points[0]);

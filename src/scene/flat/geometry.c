@@ -145,12 +145,40 @@ static photic_status add_floor(Flattener *flattener) {
     return PHOTIC_OK;
 }
 
+static uint32_t own_slot_count(const Scene *scene, size_t object) {
+    return scene->meshes.items[scene->objects.items[object].mesh].mesh.slot_count;
+}
+
+/* An object with coloured caps needs a longer list of slots than it has. 0 for any other. */
+static uint32_t capped_slot_count(const Flattener *flattener, size_t object) {
+    const Mesh *mesh = traced_mesh(flattener, object);
+    return mesh && mesh->slot_count > own_slot_count(flattener->scene, object) ? mesh->slot_count : 0;
+}
+
+static void add_objects(Flattener *flattener, uint32_t *slots) {
+    const Scene *scene = flattener->scene;
+    uint32_t next_slot = (uint32_t)scene->slots.count + 1;
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        if (!traced_mesh(flattener, i)) continue;
+        SceneObject object = scene->objects.items[i];
+        uint32_t own = own_slot_count(scene, i), count = capped_slot_count(flattener, i);
+        for (uint32_t slot = 0; slot < count; slot++)
+            slots[next_slot + slot] =
+                slot < own ? slots[object.first_slot + slot] : cap_material_index(scene, slot - own);
+        if (count) object.first_slot = next_slot;
+        next_slot += count;
+        add_instance(flattener, &object, flattener->flat->prepared.object_meshes[i]);
+    }
+}
+
 photic_status flatten_geometry(Flattener *flattener) {
     const Scene *scene = flattener->scene;
     FlatScene *flat = flattener->flat;
     measure_scene(flattener);
 
-    uint32_t *slots = flat_array(flattener, flat->kernel.slots, scene->slots.count + 1);
+    size_t slot_count = scene->slots.count + 1;
+    for (size_t i = 0; i < scene->objects.count; i++) slot_count += capped_slot_count(flattener, i);
+    uint32_t *slots = flat_array(flattener, flat->kernel.slots, slot_count);
     flattener->instances = flat_array(flattener, flat->kernel.instances, flat->stats.objects + flattener->has_floor);
     if (!slots || !flattener->instances) return PHOTIC_OUT_OF_MEMORY;
     for (size_t i = 0; i < scene->slots.count; i++)
@@ -163,9 +191,7 @@ photic_status flatten_geometry(Flattener *flattener) {
         for (size_t i = 0; i < scene->motions.count; i++)
             store_rows(motions + 3 * i, &scene->motions.items[i], flat->origin);
     }
-    for (size_t i = 0; i < scene->objects.count; i++)
-        if (traced_mesh(flattener, i))
-            add_instance(flattener, &scene->objects.items[i], flat->prepared.object_meshes[i]);
+    add_objects(flattener, slots);
     if (flattener->has_floor) TRY(add_floor(flattener));
     return flatten_meshes(flattener);
 }

@@ -123,6 +123,13 @@ static photic_material_options floor_material(const photic_backdrop_options *bac
     return floor;
 }
 
+static photic_material_options cap_material(const photic_section_options *section) {
+    photic_material_options cap = default_material();
+    cap.specular_weight = 0;
+    for (int i = 0; i < 3 && is_given(section->cap_color[0]); i++) cap.base_color[i] = section->cap_color[i];
+    return cap;
+}
+
 static int by_work(const void *left, const void *right) {
     const KernelMaterial *a = *(KernelMaterial *const *)left, *b = *(KernelMaterial *const *)right;
     uint32_t work_a = a->flags & MATERIAL_WORK, work_b = b->flags & MATERIAL_WORK;
@@ -167,7 +174,7 @@ photic_status flatten_materials(Flattener *flattener, size_t texture_budget) {
     note_uses(scene, uses);
     TRY(fit_images_to_budget(flattener, uses, texture_budget, images));
 
-    size_t count = floor_material_index(scene) + 1;
+    size_t count = cap_material_index(scene, scene->sections.count);
     KernelMaterial *materials = flat_array(flattener, flat->kernel.materials, count);
     if (!materials) return PHOTIC_OUT_OF_MEMORY;
     for (size_t i = 0; i < scene->materials.count; i++)
@@ -175,5 +182,9 @@ photic_status flatten_materials(Flattener *flattener, size_t texture_budget) {
     photic_material_options plain = default_material(), floor = floor_material(&scene->backdrop);
     TRY(flatten_material(flattener, &plain, images, &materials[default_material_index(scene)]));
     TRY(flatten_material(flattener, &floor, images, &materials[floor_material_index(scene)]));
+    for (size_t i = 0; i < scene->sections.count; i++) {
+        photic_material_options cap = cap_material(&scene->sections.items[i]);
+        TRY(flatten_material(flattener, &cap, images, &materials[cap_material_index(scene, i)]));
+    }
     return assign_keys(flat->host.memory, materials, count);
 }

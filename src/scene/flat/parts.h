@@ -16,6 +16,9 @@ typedef struct Flattener {
 /* The scene's materials come first, then these. */
 static inline uint32_t default_material_index(const Scene *scene) { return (uint32_t)scene->materials.count; }
 static inline uint32_t floor_material_index(const Scene *scene) { return (uint32_t)scene->materials.count + 1; }
+static inline uint32_t cap_material_index(const Scene *scene, size_t section) {
+    return floor_material_index(scene) + 1 + (uint32_t)section;
+}
 
 photic_status flatten_materials(Flattener *flattener, size_t texture_budget);
 photic_status flatten_geometry(Flattener *flattener);
