@@ -22,6 +22,8 @@ if(PHOTIC_FUZZ)
 endif()
 if(PHOTIC_SANITIZE)
     add_compile_options(-fsanitize=${PHOTIC_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    # That check needs a C++ runtime, which clang leaves out of a C program.
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=vptr>)
     # ASan calls dlopen from its own library, which a RUNPATH does not reach but the older RPATH does.
     add_link_options(-fsanitize=${PHOTIC_SANITIZE} LINKER:--disable-new-dtags)
 endif()
