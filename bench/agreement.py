@@ -5,6 +5,7 @@ agreement.py build/photic SCENE.json ... [--scale 0.15] [--seconds 1.5] [--keep 
 """
 
 import argparse
+import itertools
 import math
 import os
 import shlex
@@ -24,8 +25,10 @@ from peers import scaled_size
 # Pixels in a square of this side share their samples' schedule, so the square counts as one observation.
 CELL = 4
 GRIDS = (1, 2, 4)
+CHANNELS = ("red", "green", "blue")
 # Sums of floats differ by this much, where there is no noise to hide it.
 ROUNDING = 1e-4
+UNSEEN_FIREFLIES = 2
 
 
 @dataclass(frozen=True)
@@ -55,17 +58,20 @@ def cells(images: Array) -> Array:
     return np.asarray(whole.reshape(*seeds, rows, CELL, columns, CELL, 3).mean((-4, -2)))
 
 
-def welch(place: str, default: Array, plain: Array) -> Difference:
-    """Each is (seed, cell). A firefly that rules the variance leaves few degrees of freedom, which widens the test."""
+def welch(place: str, default: Array, plain: Array, fireflies: Array) -> Difference:
+    """Each side is (seed, cell). `fireflies` is what each side's brightest one, from anywhere, would add to a cell."""
     seeds, level = len(plain), max(plain.mean(), default.mean(), 1e-30)
     by_cell = np.concatenate([side.var(0, ddof=1) for side in (default, plain)]) / (seeds * plain.shape[1] ** 2)
     # Photons make the noise of distant cells correlate, which only the spread of whole blocks shows.
     by_block = sum(side.mean(1).var(ddof=1) for side in (default, plain)) / seeds
-    error = math.sqrt(max(by_cell.sum(), by_block) + (ROUNDING * level) ** 2)
+    change = float(default.mean() - plain.mean())
+    # The darker side may have met none of its fireflies here, and then its variance knows nothing of them.
+    unseen = UNSEEN_FIREFLIES * fireflies[int(change > 0)] / plain.size
+    error = math.sqrt(max(by_cell.sum(), by_block) + unseen**2 + (ROUNDING * level) ** 2)
+    # A firefly that rules the variance leaves few degrees of freedom, which widens the test.
     freedom = (seeds - 1) * max(by_cell.sum() ** 2 / max((by_cell**2).sum(), 1e-300), 1)
     if by_block > 4 * by_cell.sum():
         freedom = 2 * (seeds - 1)
-    change = float(default.mean() - plain.mean())
     unit = plain.mean() or level
     return Difference(place, change / unit, error / unit, student_tails(change / error, freedom))
 
@@ -74,14 +80,18 @@ def compare(default: list[Array], plain: list[Array], pilot: Array) -> list[Diff
     """The whole picture first, then each block and channel. `pilot` is one more render, which weighs the cells."""
     level = cells(pilot).mean(-1, keepdims=True)
     weight = 1 / (level + np.median(level) + 0.01 * level.mean())
-    sides = np.stack([cells(np.array(images)) * weight for images in (default, plain)])
-    found = [welch("the whole picture", *sides.mean(-1).reshape(2, len(plain), -1))]
+    sides = cells(np.array([default, plain]))
+    fireflies = (sides - np.median(sides, 1, keepdims=True)).max((1, 2, 3))
+    sides, shape = sides * weight, (2, len(plain), -1)
+    default_cells, plain_cells = sides.mean(-1).reshape(shape)
+    found = [welch("the whole picture", default_cells, plain_cells, fireflies.mean(-1) * weight.mean())]
     for grid in GRIDS:
-        for row, strip in enumerate(np.array_split(sides, grid, 2), 1):
-            for column, block in enumerate(np.array_split(strip, grid, 3), 1):
-                for channel, name in enumerate(("red", "green", "blue")):
-                    place = f"{name} in row {row}, column {column} of {grid}"
-                    found.append(welch(place, *block[..., channel].reshape(2, len(plain), -1)))
+        rows, columns = (np.array_split(range(length), grid) for length in weight.shape[:2])
+        for row, column, channel in itertools.product(range(grid), range(grid), range(3)):
+            down, across = np.ix_(rows[row], columns[column])
+            place = f"{CHANNELS[channel]} in row {row + 1}, column {column + 1} of {grid}"
+            default_cells, plain_cells = sides[..., down, across, channel].reshape(shape)
+            found.append(welch(place, default_cells, plain_cells, fireflies[:, channel] * weight[down, across].mean()))
     return found
 
 

@@ -40,15 +40,17 @@ def test_students_tails_are_those_of_the_tables(t, freedom, chance):
     assert student_tails(t, freedom) == pytest.approx(chance, rel=2e-3)
 
 
-def test_fireflies_raise_no_false_alarm():
+@pytest.mark.parametrize("rate", [5e-3, 2e-3])
+def test_fireflies_raise_no_false_alarm(rate):
+    """At the lower rate most blocks meet none."""
     rng = np.random.default_rng(0)
     shape = (4, 32, 32, 1)
     alarms = 0
-    for _ in range(30):
+    for _ in range(10):
         smooth = rng.normal(1, 0.05, shape).repeat(3, -1)
-        spiky = (rng.normal(0.9, 0.05, shape) + 20 * rng.poisson(0.005, shape)).repeat(3, -1)
-        alarms += corrected_chance(compare(list(smooth), list(spiky), np.ones((32, 32, 3)))[:13]) < RISK
-    assert alarms <= 1
+        spiky = (rng.normal(0.9, 0.05, shape) + 0.1 / rate * rng.poisson(rate, shape)).repeat(3, -1)
+        alarms += corrected_chance(compare(list(smooth), list(spiky), np.ones((32, 32, 3)))) < RISK
+    assert alarms == 0
 
 
 @pytest.mark.slow
