@@ -14,7 +14,7 @@ from placement import aim, box, placement, rectangle
 from simple_materials import Material, color_and_opacity, from_gltf
 
 GAMMA = 2.2
-# A smooth glossy2 reflects Schlick's mean, F0 + (1 - F0) / 21, but takes only about F0 from its base, so it gains light.
+# A smooth glossy2 reflects Schlick's mean, F0 + (1 - F0) / 21, but takes only F0 from its base, so it gains light.
 SMOOTH, UNDER_SMOOTH_COAT = 0.1, 20 / 21
 # LuxCore's environment maps have +Z at the top and -X in the middle, and are mirrored.
 MAP_TO_WORLD = np.array([[-1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
