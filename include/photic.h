@@ -144,6 +144,7 @@ typedef struct photic_engine_options {
 typedef struct photic_model_options {
     PHOTIC_FIELDS(MODEL)
     const char *const *outputs; /* NULL, or the files that you will write, ending in NULL; reading one is refused */
+    uint32_t aov;               /* the same for these surface outputs beside them, and for those of a scene file */
 } photic_model_options;
 
 typedef struct photic_object_options {
@@ -303,7 +304,8 @@ typedef struct photic_render_stats {
     uint64_t invalid_samples; /* NaN or infinite, and counted as black; anything but 0 is a fault in Photic */
 } photic_render_stats;
 
-/* Called a few times a second. Returning false cancels. */
+/* Called a few times a second. Returning false cancels. Once there is a sample it may read, denoise or save the
+ * render, which changes neither the samples nor the time that they count. */
 typedef bool (*photic_progress)(void *user, const photic_render_stats *stats);
 
 PHOTIC_API photic_status photic_render_create(photic_scene *scene, const photic_render_options *options,
@@ -346,13 +348,15 @@ typedef enum photic_output {
     PHOTIC_OUTPUT_RAW_NORMAL,
     PHOTIC_OUTPUT_RAW_CAMERA_NORMAL,
     PHOTIC_OUTPUT_MASK,
+    PHOTIC_OUTPUT_LIGHT_GROUPS,
     PHOTIC_OUTPUT_CRYPTOMATTE,
     PHOTIC_OUTPUT_COUNT
 } photic_output;
 
 typedef struct photic_output_image {
     uint32_t width, height, layer_count;
-    const void *pixels; /* layer after layer, with 4 floats for each pixel; uint32_t in `id` and `mask` */
+    const void *pixels;        /* layer after layer, with 4 floats for each pixel; uint32_t in `id` and `mask` */
+    const char *const *groups; /* in `light_groups`, the name of each layer but the last, which has all other light */
 } photic_output_image;
 
 /* Takes over the options whose names start with aov, at any time, and keeps the samples. */
@@ -408,6 +412,7 @@ typedef struct photic_denoise_input {
     uint32_t width, height;
     const float *color; /* linear radiance; or, where the alpha is noisy, in one more call its opacity per channel */
     const float *albedo, *normal;
+    const void *outputs[PHOTIC_OUTPUT_COUNT]; /* the pixels of those that it asked for; NULL for a graded file */
 } photic_denoise_input;
 
 /* Fills `output`, a plane like the colour's. Returning false fails the call that needed it. */
@@ -415,6 +420,10 @@ typedef bool (*photic_denoise_callback)(void *user, const photic_denoise_input *
 
 /* Your denoiser runs wherever a built-in one would. NULL takes it away. */
 PHOTIC_API void photic_display_set_denoiser(photic_display *display, photic_denoise_callback denoiser, void *user);
+
+/* The surface outputs that your denoiser needs, as in `aov`. They have the render's size, and are saved to no file. */
+PHOTIC_API photic_status photic_display_set_denoiser_outputs(photic_display *display, uint32_t outputs,
+                                                             photic_error *error);
 
 typedef struct photic_pixels {
     uint32_t width, height;

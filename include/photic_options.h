@@ -36,7 +36,7 @@
     X(NUMBER, texture_budget, 0, 0, 1e9, "MiB for material textures; the largest are halved until all fit. 0 is no limit")
 
 #define PHOTIC_OUTPUT_NAMES "depth|position|normal|coverage|albedo|roughness|diffuse_albedo|specular_albedo|diffuse_color|" \
-                            "specular_color|shadow|id|motion|raw_depth|raw_normal|raw_camera_normal|mask|cryptomatte"
+                            "specular_color|shadow|id|motion|raw_depth|raw_normal|raw_camera_normal|mask|light_groups|cryptomatte"
 
 #define PHOTIC_RENDER_OPTIONS(X) \
     X(SIZE, size, (1280, 720), 1, 32768, "Width and height in pixels") \
@@ -77,6 +77,7 @@
     X(NUMBER, bloom_threshold, 1, 0, 1e6, "Exposed brightness above which light glows") \
     X(NUMBER, bloom_radius, 0.1, 0.001, 1, "Reach of the glow, in picture heights") \
     X(NUMBER, upscale, 1, 1, 4, "Enlarges a display image by this factor, keeping edges sharp") \
+    X(FLAG, upscale_detail, false, "Restore texture detail in upscaling, from surface colours traced at the larger size") \
     X(FLAG, dither, true, "Hide banding in 8-bit images; a backdrop colour stays flat") \
     X(INTEGER, bits, 0, 0, 32, "Bits per channel: 8 or 16 in PNG, 32 or 16 in EXR; 0 is the first of each") \
     X(NUMBER, hdr_peak, PHOTIC_AUTO, 203, 10000, "If given, a PNG is HDR (BT.2100 PQ), with white at 203 cd/m² and highlights up to this") \
@@ -123,6 +124,7 @@
 
 #define PHOTIC_MATERIAL_OPTIONS(X) \
     X(TEXT, name, "A name by which a scene file can override it") \
+    X(TEXT, group, "The light group of its emission") \
     X(INPUT, base_weight, 1, 0, 1, "Scales the diffuse and the metal colour") \
     X(COLOR_INPUT, base_color, (0.8), 0, 1, "Diffuse colour, and a metal's colour head on") \
     X(INPUT, base_diffuse_roughness, 0, 0, 1, "0 is Lambertian; 1 looks flat and dusty") \
@@ -183,6 +185,7 @@
     X(CHOICE, type, photic_light_type, "rect|directional|sphere|spot|ambient", "The kind of lamp; a sphere of radius 0 is a point") \
     X(COLOR, color, (1), 0, PHOTIC_BRIGHT, "Multiplies the intensity") \
     X(NUMBER, temperature, PHOTIC_AUTO, 1000, 40000, "If given, the colour of a black body at this many kelvin multiplies it too, at the same luminance") \
+    X(TEXT, group, "A name under which the output light_groups keeps its light apart") \
     X(NUMBER, intensity, 1, 0, PHOTIC_BRIGHT, "cd/m² for rect and ambient, lux for directional, candela for sphere and spot") \
     X(NUMBERS, position, 3, (0, 1, 0), -PHOTIC_FAR, PHOTIC_FAR, "Where it is") \
     X(NUMBERS, target, 3, (0), -PHOTIC_FAR, PHOTIC_FAR, "A point that it shines at") \
@@ -200,6 +203,7 @@
     X(PATH, file, "An equirectangular image: top row +Y, centre +X") \
     X(COLOR, color, (PHOTIC_AUTO), 0, PHOTIC_BRIGHT, "Radiance from every direction, or a tint of the image") \
     X(NUMBER, intensity, 1, 0, PHOTIC_BRIGHT, "Multiplies the radiance") \
+    X(TEXT, group, "Its light group, which takes in the sky's sun") \
     X(NUMBER, rotation, 0, -1e6, 1e6, "Rotation about +Y") \
     X(NUMBER, sun_elevation, 35, -90, 90, "The sky's sun above the horizon") \
     X(NUMBER, sun_azimuth, 135, -1e6, 1e6, "The sky's sun, clockwise from north") \

@@ -1,4 +1,5 @@
 /* photic render: from a model or a scene file to an image file. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "arguments.h"
@@ -19,6 +20,7 @@ typedef struct Job {
     photic_display *display;
     double load_seconds, build_seconds, display_seconds;
     bool was_interrupted;
+    double save_seconds, save_at; /* between pictures of the work so far; 0 for none */
 } Job;
 
 static photic_status keep_input(const Job *job, const char *input, photic_error *error) {
@@ -81,6 +83,9 @@ static photic_status load(Job *job, photic_error *error) {
     model.file = job->input;
     const char *outputs[] = {job->output, job->stats_file, NULL};
     model.outputs = outputs;
+    photic_render_options flagged = photic_render_defaults();
+    TRY(arguments_apply(job->arguments, PHOTIC_GROUP_RENDER, &flagged, error));
+    model.aov = flagged.aov;
     if (job->frames.is_sequence) model.animation_time = 0;
     TRY(arguments_apply(job->arguments, PHOTIC_GROUP_MODEL, &model, error));
     TRY(photic_scene_create(job->engine, &job->scene, error));
@@ -96,9 +101,40 @@ static photic_status build(Job *job, photic_error *error) {
     return status == PHOTIC_INVALID ? refuse(error, "%s: %s", job->input, error->message) : status;
 }
 
+/* A display of its own keeps the exposure of the finished picture from being measured on a noisy one. */
+static photic_status save_so_far(const Job *job, photic_error *error) {
+    photic_display_options options = job->settings.display;
+    photic_display *display = NULL;
+    TRY(arguments_apply(job->arguments, PHOTIC_GROUP_DISPLAY, &options, error));
+    TRY(photic_display_create(job->engine, &options, &display, error));
+    photic_status status = photic_display_save(display, job->render, job->output, error);
+    photic_display_destroy(display);
+    return status;
+}
+
+static bool follow_progress(void *user, const photic_render_stats *stats) {
+    Job *job = user;
+    if (job->save_seconds > 0 && stats->sampling_seconds >= job->save_at && stats->samples >= 1 &&
+        stats->progress < 1) {
+        photic_error error;
+        if (save_so_far(job, &error) != PHOTIC_OK) report("%s; sampling goes on", error.message);
+        job->save_at = stats->sampling_seconds + job->save_seconds;
+    }
+    return show_progress(NULL, stats);
+}
+
+static photic_status take_save_interval(Job *job, photic_error *error) {
+    const char *text = argument_value(job->arguments, "save-every");
+    char *end = NULL;
+    if (text) job->save_seconds = strtod(text, &end);
+    if (!text || (!*end && job->save_seconds > 0)) return PHOTIC_OK;
+    return refuse(error, "--save-every must be a number of seconds above 0, not \"%s\"", text);
+}
+
 static photic_status sample(Job *job, photic_error *error) {
     cancel_on_signal(job->render);
-    photic_status status = photic_render_converge(job->render, show_progress, NULL, error);
+    job->save_at = job->save_seconds;
+    photic_status status = photic_render_converge(job->render, follow_progress, job, error);
     job->was_interrupted = status == PHOTIC_CANCELLED;
     if (!job->was_interrupted) return status;
     report("interrupted at %.1f samples per pixel; writing the picture so far to %s (interrupt again to quit)",
@@ -197,6 +233,7 @@ static photic_status render_frames(Job *job, photic_error *error) {
 static photic_status run_job(Job *job, photic_error *error) {
     double start = clock_seconds();
     TRY(take_paths(job, error));
+    TRY(take_save_interval(job, error));
     TRY(frames_parse(job->arguments, &job->frames, error));
     TRY(run_timed(load, "Loading", job, &job->load_seconds, error));
     return job->frames.is_sequence ? render_frames(job, error) : render_picture(job, start, error);
@@ -222,12 +259,14 @@ const Command RENDER_COMMAND = {
     .groups = GROUP_BIT(ENGINE) | GROUP_BIT(RENDER) | GROUP_BIT(DISPLAY) | GROUP_BIT(MODEL) | GROUP_BIT(ENVIRONMENT) |
               GROUP_BIT(BACKDROP) | GROUP_BIT(CAMERA),
     .own_flags =
-        (const OwnFlag[]){{"output", "FILE", "A .png, .jpg or .webp picture, or radiance as .exr or .pfm", 'o'},
-                          {"stats", "FILE.json", "Write times, memory and counts; - is standard output", 0},
-                          {"frames", "all|N|FIRST-LAST",
-                           "Render frames of the animation; their numbers replace #### in file names", 0},
-                          {"fps", "N", "Frames per second; frame N shows the time N / fps [24]", 0},
-                          {0}},
+        (const OwnFlag[]){
+            {"output", "FILE", "A .png, .jpg or .webp picture, or radiance as .exr or .pfm", 'o'},
+            {"stats", "FILE.json", "Write times, memory and counts; - is standard output", 0},
+            {"save-every", "SECONDS", "Finish and write the picture so far at these intervals of sampling", 0},
+            {"frames", "all|N|FIRST-LAST", "Render frames of the animation; their numbers replace #### in file names",
+             0},
+            {"fps", "N", "Frames per second; frame N shows the time N / fps [24]", 0},
+            {0}},
     .common_flags =
         (const char *const[]){"size", "samples", "time", "camera", "orbit", "environment", "backdrop", "floor",
                               "exposure", "tone-map", "denoise", "variant", "device", "threads", NULL},

@@ -70,6 +70,13 @@ void photic_display_set_denoiser(photic_display *display, photic_denoise_callbac
     display->display.own_denoiser_user = user;
 }
 
+photic_status photic_display_set_denoiser_outputs(photic_display *display, uint32_t outputs, photic_error *error) {
+    if (!display) return missing("display", error);
+    if (outputs >> PHOTIC_OUTPUT_COUNT) return fail(error, PHOTIC_INVALID, "outputs has a bit that stands for none");
+    display->display.own_denoiser_outputs = outputs;
+    return PHOTIC_OK;
+}
+
 photic_status photic_display_set_passes(photic_display *display, const photic_pass *passes, size_t count,
                                         photic_error *error) {
     if (!display || (count && !passes)) return missing(display ? "passes" : "display", error);
@@ -137,6 +144,21 @@ static photic_status develop_pixels(Display *display, Denoiser denoiser, const P
     return status;
 }
 
+static bool restores_detail(const Display *display) {
+    return display->options.upscale_detail && display->options.upscale > 1;
+}
+
+/* The render's picture with all that the display needs of it. */
+static photic_status picture_for(const Display *display, photic_render *render, Denoiser denoiser, bool is_developed,
+                                 Picture *picture, photic_error *error) {
+    TRY(picture_of(render, denoiser != DENOISER_NONE, picture, error));
+    if (denoiser == DENOISER_OWN) TRY(lend_to_denoiser(render, display->own_denoiser_outputs, picture, error));
+    if (!is_developed || !restores_detail(display)) return PHOTIC_OK;
+    uint32_t size[2] = {picture->width, picture->height};
+    TRY(upscale_size(display, size, error));
+    return lend_colors(render, size, picture, error);
+}
+
 static photic_status read_pixels(photic_display *display, photic_render *render, Target target, size_t count,
                                  photic_error *error) {
     if (!display || !render || !target.image.pixels)
@@ -144,13 +166,13 @@ static photic_status read_pixels(photic_display *display, photic_render *render,
     Denoiser denoiser = DENOISER_NONE;
     Picture picture;
     TRY(denoiser_choose(&display->display, false, &denoiser, error));
-    if (denoiser == DENOISER_NONE && engine_of(render) == display->engine && picture_on_gpu(render, &picture) &&
-        !display_will_measure(&display->display, &picture)) {
+    if (denoiser == DENOISER_NONE && !restores_detail(&display->display) && engine_of(render) == display->engine &&
+        picture_on_gpu(render, &picture) && !display_will_measure(&display->display, &picture)) {
         photic_status status = develop_pixels(&display->display, denoiser, &picture, target, count, error);
         /* The host has the samples too, but a fault also ends the memory of a target on the GPU. */
         if (status != PHOTIC_UNAVAILABLE || target.is_on_gpu) return status;
     }
-    TRY(picture_of(render, denoiser != DENOISER_NONE, &picture, error));
+    TRY(picture_for(&display->display, render, denoiser, true, &picture, error));
     return develop_pixels(&display->display, denoiser, &picture, target, count, error);
 }
 
@@ -244,7 +266,7 @@ photic_status photic_display_save(photic_display *display, photic_render *render
     Plan plan;
     Picture picture;
     TRY(make_plan(display, path, &plan, error));
-    TRY(picture_of(render, plan.denoiser != DENOISER_NONE, &picture, error));
+    TRY(picture_for(&display->display, render, plan.denoiser, !plan.format.holds_floats, &picture, error));
     if (render->render.options.aov) TRY(prepare_outputs(plan.outputs_of = render, error));
     return save(&display->display, picture, &plan, error);
 }

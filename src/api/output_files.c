@@ -1,7 +1,4 @@
 /* Surface outputs as layers of an EXR, and as files beside the picture. */
-#include <limits.h>
-#include <string.h>
-
 #include "api/outputs.h"
 #include "base/text.h"
 #include "display/output_pictures.h"
@@ -48,6 +45,19 @@ static bool needs_32_bits(photic_output kind) {
            kind == PHOTIC_OUTPUT_MOTION;
 }
 
+static void name_light_group(const OutputImage *image, uint32_t layer, char name[LAYER_NAME_SIZE]) {
+    bool is_rest = layer + 1 == image->layer_count;
+    text_format(name, LAYER_NAME_SIZE, "%s%s", is_rest ? "other_light" : "light_", is_rest ? "" : image->groups[layer]);
+}
+
+static void add_light_groups(Sheet *sheet, const OutputImage *image, LayerType type) {
+    for (uint32_t layer = 0; layer < image->layer_count; layer++) {
+        char name[LAYER_NAME_SIZE];
+        name_light_group(image, layer, name);
+        add_layer(sheet, name, "RGB", type, image->pixels + (size_t)layer * image->width * image->height);
+    }
+}
+
 static void add_output(Sheet *sheet, photic_output kind, const OutputImage *image, LayerType type) {
     static const char *const IDS[] = {"object_id", "instance_id", "material_id", "triangle_id"};
     char name[OUTPUT_NAME_SIZE];
@@ -84,12 +94,6 @@ static photic_status describe_mattes(const Render *render, Sheet *sheet, photic_
     return PHOTIC_OK;
 }
 
-/* From a.png to a.NAME.png, or to a.NAME with another extension. */
-static void name_sibling(const char *path, const char *name, const char *extension, char sibling[2 * PATH_MAX]) {
-    const char *dot = strrchr(path, '.');
-    text_format(sibling, 2 * PATH_MAX, "%.*s.%s%s", (int)(dot - path), path, name, extension ? extension : dot);
-}
-
 static photic_status write_line(void *text, FILE *file, photic_error *error) {
     (void)error;
     (void)fprintf(file, "%s\n", (const char *)text);
@@ -98,7 +102,7 @@ static photic_status write_line(void *text, FILE *file, photic_error *error) {
 
 static photic_status save_names(const Render *render, const char *path, photic_error *error) {
     if (!(render->options.aov & (1u << PHOTIC_OUTPUT_ID | 1u << PHOTIC_OUTPUT_MASK))) return PHOTIC_OK;
-    char sibling[2 * PATH_MAX], *table = table_of_names(render->scene, &render->commit->flat);
+    char sibling[SIBLING_SIZE], *table = table_of_names(render->scene, &render->commit->flat);
     name_sibling(path, "names", ".json", sibling);
     photic_status status = table ? file_replace(sibling, write_line, table, error) : out_of_memory(error);
     memory_free(table);
@@ -109,13 +113,17 @@ static photic_status save_names(const Render *render, const char *path, photic_e
 static photic_status save_sheets(const Render *render, const char *path, const Layers *picture, Sheet *sheet,
                                  photic_error *error) {
     const Host *host = &render->commit->flat.host;
-    Layers layers = *picture;
+    Layers layers = *picture, light = *picture;
     uint32_t kinds = render->options.aov;
     bool is_exr = path_has_extension(path, ".exr"), has_mattes = kinds >> PHOTIC_OUTPUT_CRYPTOMATTE & 1;
     sheet->layers[sheet->count++] = picture->items[0];
+    if (kinds >> PHOTIC_OUTPUT_LIGHT_GROUPS & 1)
+        add_light_groups(sheet, &render->outputs.images[PHOTIC_OUTPUT_LIGHT_GROUPS], picture->items[0].type);
+    light.items = sheet->layers;
+    light.count = sheet->count;
     for (int kind = 0; kind < PHOTIC_OUTPUT_COUNT; kind++) {
         const OutputImage *image = &render->outputs.images[kind];
-        if (!(kinds >> kind & 1)) continue;
+        if (!(kinds >> kind & 1) || kind == PHOTIC_OUTPUT_LIGHT_GROUPS) continue;
         layers.width = image->width;
         layers.height = image->height;
         add_output(sheet, kind, image, picture->items[0].type);
@@ -128,11 +136,11 @@ static photic_status save_sheets(const Render *render, const char *path, const L
     if (is_exr && layers.width == picture->width && layers.height == picture->height)
         return layers_save(host, path, &layers, error);
 
-    char sibling[2 * PATH_MAX];
+    char sibling[SIBLING_SIZE];
     name_sibling(path, is_exr ? "outputs" : "cryptomatte", ".exr", sibling);
-    TRY(layers_save(host, path, picture, error));
-    layers.items++;
-    layers.count--;
+    TRY(layers_save(host, path, &light, error));
+    layers.items += light.count;
+    layers.count -= light.count;
     if (is_exr) return layers_save(host, sibling, &layers, error);
     layers.count -= has_mattes ? MATTE_TYPES * MATTE_LAYERS : 0; /* they come last */
     TRY(layers_save(host, path, &layers, error));
@@ -152,8 +160,9 @@ static photic_status save_drawn(const Render *render, photic_output kind, uint32
                                 photic_error *error) {
     const Host *host = &render->commit->flat.host;
     photic_output_image output = public_output(&render->outputs.images[kind]);
-    char name[OUTPUT_NAME_SIZE], sibling[2 * PATH_MAX];
+    char name[LAYER_NAME_SIZE], sibling[SIBLING_SIZE];
     output_name(kind, name);
+    if (kind == PHOTIC_OUTPUT_LIGHT_GROUPS) name_light_group(&render->outputs.images[kind], layer, name);
     name_sibling(path, kind == PHOTIC_OUTPUT_CRYPTOMATTE ? MATTE_NAMES[layer / MATTE_LAYERS] : name, NULL, sibling);
     Image image;
     TRY(image_create(host->memory, output.width, output.height, 4, PHOTIC_UINT8, &image, error));

@@ -1,10 +1,8 @@
 /* The public calls on surface outputs. */
 #include "api/outputs.h"
 
-#include <string.h>
-
 #include "base/options.h"
-#include "base/text.h"
+#include "display/display.h"
 #include "display/output_pictures.h"
 #include "render/naming.h"
 
@@ -45,15 +43,59 @@ photic_status photic_render_set_outputs(photic_render *render, const photic_rend
     return PHOTIC_OK;
 }
 
-photic_status prepare_outputs(photic_render *render, photic_error *error) {
-    TRY(check_sampled(render, error));
-    return outputs_update(&render->render, request_of(&render->render.options), &render->render.outputs, error);
+/* The last layer is what the groups leave of the picture, so all of them sum to it. */
+static photic_status split_by_groups(photic_render *render, OutputImage *image, photic_error *error) {
+    const Film *film = &render->render.light.film;
+    photic_engine *engine = engine_of(render);
+    size_t count = film_pixel_count(film), groups = film->view.light_group_count;
+    Picture picture;
+    TRY(picture_of(render, false, &picture, error));
+    if (!image->pixels) image->pixels = allocate(engine->host.memory, Quad, (groups + 1) * count);
+    if (!image->pixels) return out_of_memory(error);
+    *image = (OutputImage){
+        picture.width, picture.height, (uint32_t)groups + 1, 0, image->pixels, film->commit->flat.light_groups};
+    Quad *rest = image->pixels + groups * count;
+    TRY(picture_compose(&engine->host, &engine->devices, &picture, rest, error));
+    for (size_t group = 0; group < groups; group++) {
+        const Quad *light = film_plane(film, (int)(picture_plane_count(&film->view) + group));
+        for (size_t i = 0; i < count; i++) {
+            image->pixels[group * count + i] = (Quad){light[i].x, light[i].y, light[i].z, 1};
+            rest[i] = (Quad){rest[i].x - light[i].x, rest[i].y - light[i].y, rest[i].z - light[i].z, 1};
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        rest[i] = (Quad){fmaxf(rest[i].x, 0), fmaxf(rest[i].y, 0), fmaxf(rest[i].z, 0), 1};
+    return PHOTIC_OK;
 }
 
-void output_name(photic_output kind, char name[OUTPUT_NAME_SIZE]) {
-    const char *names = PHOTIC_OUTPUT_NAMES;
-    for (unsigned i = 0; i < kind; i++) names = strchr(names, '|') + 1;
-    text_format(name, OUTPUT_NAME_SIZE, "%.*s", (int)strcspn(names, "|"), names);
+static photic_status update(photic_render *render, OutputRequest request, Outputs *outputs, photic_error *error) {
+    TRY(check_sampled(render, error));
+    if (request.kinds >> PHOTIC_OUTPUT_LIGHT_GROUPS & 1)
+        TRY(split_by_groups(render, &outputs->images[PHOTIC_OUTPUT_LIGHT_GROUPS], error));
+    return outputs_update(&render->render, request, outputs, error);
+}
+
+photic_status lend_to_denoiser(photic_render *render, uint32_t kinds, Picture *picture, photic_error *error) {
+    Outputs *outputs = &render->render.denoiser_outputs;
+    TRY(update(render,
+               (OutputRequest){kinds, picture->width, picture->height, (uint32_t)render->render.options.aov_samples},
+               outputs, error));
+    for (int kind = 0; kind < PHOTIC_OUTPUT_COUNT; kind++)
+        picture->outputs[kind] = kinds >> kind & 1 ? outputs->images[kind].pixels : NULL;
+    return PHOTIC_OK;
+}
+
+photic_status lend_colors(photic_render *render, const uint32_t upscaled[2], Picture *picture, photic_error *error) {
+    OutputImage *colors = render->render.colors;
+    TRY(colors_update(&render->render, picture->width, picture->height, &colors[0], error));
+    TRY(colors_update(&render->render, upscaled[0], upscaled[1], &colors[1], error));
+    picture->colors = colors[0].pixels;
+    picture->fine_colors = colors[1].pixels;
+    return PHOTIC_OK;
+}
+
+photic_status prepare_outputs(photic_render *render, photic_error *error) {
+    return update(render, request_of(&render->render.options), &render->render.outputs, error);
 }
 
 photic_status photic_render_get_output(photic_render *render, photic_output kind, photic_output_image *image,
@@ -67,7 +109,9 @@ photic_status photic_render_get_output(photic_render *render, photic_output kind
             error, PHOTIC_INVALID,
             "the output %s was not asked for; add it to aov with photic_render_set_outputs, which keeps the samples",
             name);
-    TRY(prepare_outputs(render, error));
+    OutputRequest request = request_of(&render->render.options);
+    if (kind != PHOTIC_OUTPUT_LIGHT_GROUPS) request.kinds &= ~(1u << PHOTIC_OUTPUT_LIGHT_GROUPS);
+    TRY(update(render, request, &render->render.outputs, error));
     *image = public_output(&render->render.outputs.images[kind]);
     return PHOTIC_OK;
 }

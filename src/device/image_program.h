@@ -6,7 +6,7 @@
 #include "base/host.h"
 #include "kernel/image/image_data.h"
 
-enum { IMAGE_PROGRAM_STEPS = 36, IMAGE_PROGRAM_PLANES = 26 };
+enum { IMAGE_PROGRAM_STEPS = 36, IMAGE_PROGRAM_PLANES = 30 };
 
 typedef enum PlaneUse {
     PLANE_INPUT,

@@ -12,7 +12,7 @@ _Static_assert((int)TONE_NONE == PHOTIC_TONE_NONE && (int)TONE_REINHARD == PHOTI
                "the curves must agree");
 
 enum { MOST_BLOOM_LEVELS = 15 };
-_Static_assert(2 * MOST_BLOOM_LEVELS + 3 <= IMAGE_PROGRAM_STEPS && MOST_BLOOM_LEVELS + 9 <= IMAGE_PROGRAM_PLANES,
+_Static_assert(2 * MOST_BLOOM_LEVELS + 6 <= IMAGE_PROGRAM_STEPS && MOST_BLOOM_LEVELS + 14 <= IMAGE_PROGRAM_PLANES,
                "a grade must fit in a program");
 
 void display_init(Display *display, const Host *host, struct Devices *devices, const photic_display_options *options) {
@@ -154,6 +154,24 @@ typedef struct Job {
     size_t largest_pass; /* in bytes */
 } Job;
 
+static void add_detailed_upscale(ImageProgram *program, const Picture *picture, ImageStep step, ImagePlane *graded,
+                                 ImagePlane *out) {
+    ImagePlane *colors = add_input(program, picture, picture->colors),
+               *slopes = add_scratch(program, picture->width, picture->height);
+    ImagePlane *plain = add_scratch(program, step.width, step.height),
+               *plain_colors = add_scratch(program, step.width, step.height);
+    ImagePlane *fine_colors =
+        add_plane(program, PLANE_INPUT, picture->fine_colors, quads_size(step.width, step.height));
+    ImageStep to_floats = step, fitting = step;
+    to_floats.code.bits = 32;
+    fitting.width = picture->width;
+    fitting.height = picture->height;
+    add_step(program, to_floats, IMAGE_UPSCALE, (StepPlanes){plain, graded});
+    add_step(program, to_floats, IMAGE_UPSCALE, (StepPlanes){plain_colors, colors});
+    add_step(program, fitting, IMAGE_FIT_DETAIL, (StepPlanes){slopes, graded, colors});
+    add_step(program, step, IMAGE_ADD_DETAIL, (StepPlanes){out, plain, slopes, fine_colors, plain_colors});
+}
+
 /* Grades and upscales into `out`, with values of that many bits. */
 static void add_grade(ImageProgram *program, const Job *job, uint32_t bits, ImagePlane *out) {
     const Picture *picture = job->picture;
@@ -174,7 +192,10 @@ static void add_grade(ImageProgram *program, const Job *job, uint32_t bits, Imag
     add_step(
         program, grading, IMAGE_GRADE,
         (StepPlanes){graded, light.radiance, light.transparency, add_input(program, picture, job->backdrop), bloom});
-    if (graded != out) add_step(program, upscaling, IMAGE_UPSCALE, (StepPlanes){out, graded});
+    if (graded != out && picture->fine_colors)
+        add_detailed_upscale(program, picture, upscaling, graded, out);
+    else if (graded != out)
+        add_step(program, upscaling, IMAGE_UPSCALE, (StepPlanes){out, graded});
 }
 
 static void add_encoding(ImageProgram *program, const Job *job, ImagePlane *linear) {
@@ -184,7 +205,7 @@ static void add_encoding(ImageProgram *program, const Job *job, ImagePlane *line
     add_step(program, step, IMAGE_ENCODE, (StepPlanes){add_target(program, job->target), linear});
 }
 
-static photic_status upscale_size(const Display *display, uint32_t size[2], photic_error *error) {
+photic_status upscale_size(const Display *display, uint32_t size[2], photic_error *error) {
     int64_t width = llround(size[0] * display->options.upscale), height = llround(size[1] * display->options.upscale);
     TRY(image_check_size(width, height, error));
     size[0] = (uint32_t)width;

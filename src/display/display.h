@@ -21,6 +21,7 @@ typedef struct Display {
 
     photic_denoise_callback own_denoiser;
     void *own_denoiser_user;
+    uint32_t own_denoiser_outputs;
     ARRAY(photic_pass) passes;
     bool do_callbacks_use_gpu;
 } Display;
@@ -28,7 +29,8 @@ typedef struct Display {
 void display_init(Display *display, const Host *host, struct Devices *devices, const photic_display_options *options);
 void display_release(Display *display);
 
-/* Turns a render's size into that of its display image. */
+/* Turn a render's size into that after upscaling, and into that of its display image. */
+photic_status upscale_size(const Display *display, uint32_t size[2], photic_error *error);
 photic_status display_size(const Display *display, uint32_t size[2], photic_error *error);
 
 /* Whether the next picture is measured, which needs its planes. */

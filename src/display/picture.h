@@ -14,8 +14,10 @@ typedef struct Backdrop {
 typedef struct Picture {
     uint32_t width, height;
     const Quad *radiance;
-    const Quad *transparency;    /* NULL where nothing shows through */
-    const Quad *albedo, *normal; /* the denoiser's guides; NULL unless they were asked for */
+    const Quad *transparency;                 /* NULL where nothing shows through */
+    const Quad *albedo, *normal;              /* the denoiser's guides; NULL unless they were asked for */
+    const Quad *outputs[PHOTIC_OUTPUT_COUNT]; /* those that the application's denoiser asks for */
+    const Quad *colors, *fine_colors; /* NULL, or the surfaces', at this size and upscaled; w is their coverage */
     Backdrop backdrop;
     bool has_real_units;        /* lit by a sky or a model's own lamps, so exposure is measured by default */
     bool is_transparency_noisy; /* glass, fog, blur or a shadow catcher feeds it, not just sharp outlines */

@@ -30,6 +30,7 @@ typedef struct KernelScene {
     const Lamp *lamps;
     const DistantLight *distant_lights;
     uint32_t light_node_count, distant_light_count;
+    uint32_t has_light_groups;
     uint32_t has_lamp_area; /* rays can meet some lamp of the tree */
     KernelEnvironment environment;
     KernelFog fog;
@@ -83,10 +84,12 @@ typedef struct KernelView {
     uint32_t keeps_squares; /* the film has one more plane: each channel's mean square, and the mean steps of a path */
     uint32_t connects;      /* light samples go through panes of glass */
     uint32_t plane_count;
-    uint32_t fork_count; /* the most paths that one sample can have waiting */
+    uint32_t light_group_count; /* the last of those planes, which repeat each group's part of the radiance */
+    uint32_t fork_count;        /* the most paths that one sample can have waiting */
     KernelReadings readings;
 } KernelView;
 
+#define picture_plane_count(view) ((view)->plane_count - (view)->light_group_count)
 #define film_plane_count(view) ((view)->plane_count + (view)->keeps_squares)
 
 /* A path between stages, quad by quad, as X(the quad's name, its fields in the kernels). */
@@ -126,9 +129,10 @@ typedef struct PathState {
 /* Laid out like the start of a PathState. */
 typedef struct ShadowRay {
     Quad origin, direction;
-    Quad light; /* what arrives if nothing is in the way; w: its lesson, and SHADOW_IN_OPEN_AIR */
-    Quad identity;
+    Quad light;    /* what arrives if nothing is in the way; w: its lesson, and SHADOW_IN_OPEN_AIR */
+    Quad identity; /* of the flags only the plane, with the light group above it */
 } ShadowRay;
+enum { SHADOW_GROUP_SHIFT = 3 };
 
 typedef struct PathRecord {
     PathState state;

@@ -2,6 +2,8 @@
 #pragma once
 #include "kernel/geometry_data.h"
 
+enum { MOST_LIGHT_GROUPS = 16 }; /* numbered from 1; 0 is none */
+
 /* The light tree (Conty Estevez and Kulla 2018) in depth-first order: a node's left child follows it. */
 typedef struct QUAD_ALIGNED LightNode {
     Quad sphere;            /* bounds the lights; a negative radius means that some shine to both sides */
@@ -31,7 +33,7 @@ typedef struct QUAD_ALIGNED Lamp {
     Quad color;                    /* a rect's radiance or a sphere's intensity; w: its range */
     float cone_scale, cone_offset; /* a spot's falloff is the square of cosine × scale + offset, held to [0, 1] */
     uint32_t profile;              /* NONE, or a texture */
-    uint32_t unused;
+    uint32_t light_group;
 } Lamp;
 
 typedef struct DistantLight {
@@ -39,6 +41,7 @@ typedef struct DistantLight {
     float irradiance[3]; /* on a surface that faces it */
     float cone;          /* 1 - the cosine of its angular radius */
     uint32_t is_in_sky;  /* part of the environment, so the camera sees it */
+    uint32_t light_group;
 } DistantLight;
 
 enum { BACKDROP_ENVIRONMENT, BACKDROP_LAYER, BACKDROP_BLURRED, BACKDROP_GROUND };
@@ -59,4 +62,7 @@ typedef struct KernelEnvironment {
     float ground_centre[3]; /* where the environment was photographed from */
     float ground_height, ground_radius;
     float glass_alpha;
+
+    uint32_t light_group;
+    const Quad *group_ambients; /* null, or each light group's part of `ambient` */
 } KernelEnvironment;

@@ -96,6 +96,7 @@ typedef struct QUAD_ALIGNED KernelMaterial {
     float geometry_normal_scale, geometry_coat_normal_scale;
     float geometry_opacity_cutoff; /* negative for none */
     float bevel_radius;
+    uint32_t light_group;
     uint32_t maps[MAP_COUNT]; /* into KernelScene.textures */
 } KernelMaterial;
 

@@ -19,11 +19,11 @@ KERNEL vfloat relative_variance(const Kernel *kernel, vmask mask, vuint index, v
     vec3 level = mul(radiance, radiance);
     vfloat variance =
         average(divide(max3(sub(squares, level), grey(0.0f)), max3(add(level, mul(least, least)), grey(TINY))));
-    if (kernel->view.plane_count <= PLANE_TRANSPARENCY) return variance;
+    if (picture_plane_count(&kernel->view) <= PLANE_TRANSPARENCY) return variance;
     vquad through = film_mean(kernel, mask, PLANE_TRANSPARENCY, index);
     vfloat behind = saturate(luminance(xyz(through)));
     variance = variance * square(1.0f - behind) + sample_variance(xyz(through), through.w);
-    if (kernel->view.plane_count <= PLANE_CATCHER_BARE) return variance;
+    if (picture_plane_count(&kernel->view) <= PLANE_CATCHER_BARE) return variance;
     vquad lit = film_mean(kernel, mask, PLANE_CATCHER_LIT, index),
           bare = film_mean(kernel, mask, PLANE_CATCHER_BARE, index);
     return variance +

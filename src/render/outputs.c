@@ -14,6 +14,8 @@
 /* The outputs of one kind of film share its rays. */
 typedef enum { FILM_CENTRES, FILM_SURFACES, FILM_MATTES, FILM_SHADOWS, FILM_GUIDES, FILM_KINDS } FilmKind;
 
+enum { DETAIL_SAMPLES = 8 };
+
 /* Unless told otherwise, a film takes this share of the light's samples, within these limits. */
 static const struct {
     double share, least, most;
@@ -39,6 +41,7 @@ static const struct {
                                   [PHOTIC_OUTPUT_RAW_NORMAL] = {FILM_CENTRES, READ_NORMAL},
                                   [PHOTIC_OUTPUT_RAW_CAMERA_NORMAL] = {FILM_CENTRES, READ_NORMAL},
                                   [PHOTIC_OUTPUT_MASK] = {FILM_CENTRES, READ_HIT},
+                                  [PHOTIC_OUTPUT_LIGHT_GROUPS] = {FILM_KINDS, READING_COUNT},
                                   [PHOTIC_OUTPUT_CRYPTOMATTE] = {FILM_MATTES, READ_MATTES}};
 
 void outputs_free(Outputs *outputs) {
@@ -168,7 +171,7 @@ static photic_status keep(const Render *render, const Film *film, photic_output 
     photic_status status = pixels ? resolve(render, film, kind, pixels, error) : out_of_memory(error);
     memory_free(status == PHOTIC_OK ? image->pixels : pixels);
     if (status == PHOTIC_OK)
-        *image = (OutputImage){film->view.width, film->view.height, layers, (uint32_t)film->samples, pixels};
+        *image = (OutputImage){film->view.width, film->view.height, layers, (uint32_t)film->samples, pixels, NULL};
     return status;
 }
 
@@ -201,4 +204,22 @@ static photic_status update_from(Render *render, FilmKind film, OutputRequest re
 photic_status outputs_update(Render *render, OutputRequest request, Outputs *outputs, photic_error *error) {
     for (FilmKind film = 0; film < FILM_KINDS; film++) TRY(update_from(render, film, request, outputs, error));
     return PHOTIC_OK;
+}
+
+photic_status colors_update(Render *render, uint32_t width, uint32_t height, OutputImage *colors, photic_error *error) {
+    if (colors->width == width && colors->height == height) return PHOTIC_OK;
+    Outputs both = {0};
+    uint32_t kinds = 1u << PHOTIC_OUTPUT_DIFFUSE_COLOR | 1u << PHOTIC_OUTPUT_SPECULAR_COLOR;
+    uint32_t samples = width == render->light.film.view.width ? 2 * DETAIL_SAMPLES : DETAIL_SAMPLES;
+    photic_status status = outputs_update(render, (OutputRequest){kinds, width, height, samples}, &both, error);
+    if (status == PHOTIC_OK) {
+        OutputImage sum = both.images[PHOTIC_OUTPUT_DIFFUSE_COLOR];
+        const Quad *specular = both.images[PHOTIC_OUTPUT_SPECULAR_COLOR].pixels;
+        for (size_t i = 0; i < (size_t)width * height; i++)
+            sum.pixels[i] = with_w(add(xyz(sum.pixels[i]), xyz(specular[i])), specular[i].w);
+        both.images[PHOTIC_OUTPUT_DIFFUSE_COLOR] = *colors;
+        *colors = sum;
+    }
+    outputs_free(&both);
+    return status;
 }

@@ -7,6 +7,7 @@ typedef struct OutputImage {
     uint32_t width, height, layer_count;
     uint32_t samples;
     Quad *pixels; /* layer after layer; some kinds hold uint32_t */
+    const char *const *groups;
 } OutputImage;
 
 /* Outputs of one size. */
@@ -22,12 +23,15 @@ typedef struct OutputRequest {
 
 struct Render;
 
-/* Traces those that are missing or out of date. The render must have samples. */
+/* Traces those that are missing or out of date, except for the light groups. The render must have samples. */
 photic_status outputs_update(struct Render *render, OutputRequest request, Outputs *outputs, photic_error *error);
+/* Unless `colors` has that size already, traces the sum of the diffuse and the specular colour. */
+photic_status colors_update(struct Render *render, uint32_t width, uint32_t height, OutputImage *colors,
+                            photic_error *error);
 void outputs_free(Outputs *outputs);
 
 static inline photic_output_image public_output(const OutputImage *image) {
-    return (photic_output_image){image->width, image->height, image->layer_count, image->pixels};
+    return (photic_output_image){image->width, image->height, image->layer_count, image->pixels, image->groups};
 }
 static inline bool output_holds_integers(photic_output kind) {
     return kind == PHOTIC_OUTPUT_ID || kind == PHOTIC_OUTPUT_MASK;

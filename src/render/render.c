@@ -57,7 +57,14 @@ photic_status trace_whole(Commit *commit, const KernelView *view, uint32_t sampl
     return PHOTIC_OK;
 }
 
-void render_forget_outputs(Render *render) { outputs_free(&render->outputs); }
+void render_forget_outputs(Render *render) {
+    outputs_free(&render->outputs);
+    outputs_free(&render->denoiser_outputs);
+    for (int i = 0; i < 2; i++) {
+        memory_free(render->colors[i].pixels);
+        render->colors[i] = (OutputImage){0};
+    }
+}
 
 void render_clear(Render *render) {
     render_forget_outputs(render);

@@ -29,7 +29,8 @@ typedef struct Render {
     Accumulation light, guides;
     Resolve resolve;
     Quad *radiance, *transparency; /* resolved from `light` */
-    Outputs outputs;
+    Outputs outputs, denoiser_outputs;
+    OutputImage colors[2]; /* for upscaling: at the render's size and at the display's */
 } Render;
 
 /* Starts afresh if the scene has been committed since. */

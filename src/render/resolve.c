@@ -40,7 +40,7 @@ static void fade_before_frame(const Scene *scene, const FlatScene *flat, const K
 
 Resolve resolve_settings(const Scene *scene, const FlatScene *flat, const KernelView *view) {
     const photic_backdrop_options *backdrop = &scene->backdrop;
-    Resolve settings = {.plane_count = view->plane_count,
+    Resolve settings = {.plane_count = picture_plane_count(view),
                         .has_transparency = flat->kernel.environment.backdrop == BACKDROP_LAYER,
                         .is_shadow_grey = backdrop->type == PHOTIC_BACKDROP_TRANSPARENT,
                         .shadow_strength = (float)backdrop->shadow_strength};

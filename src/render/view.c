@@ -92,7 +92,8 @@ photic_status view_create(const Scene *scene, const FlatScene *flat, const photi
                          .keeps_squares = true,
                          .learns = !options->plain && options->bounces > 1,
                          .connects = connects,
-                         .plane_count = last_plane + 1,
+                         .plane_count = last_plane + 1 + flat->light_group_count,
+                         .light_group_count = flat->light_group_count,
                          .fork_count = blends + kernel->has_catchers + 2 * splits + bevels + pane_forks};
     find_camera_solids(scene, flat, &camera, view);
     return PHOTIC_OK;
@@ -103,7 +104,8 @@ KernelView view_for_guides(const KernelView *view) {
     guides.traces_guides = true;
     guides.clamp = 0;
     guides.learns = guides.keeps_squares = guides.connects = false;
-guides.plane_count = GUIDE_PLANE_COUNT;
+    guides.light_group_count = 0;
+    guides.plane_count = GUIDE_PLANE_COUNT;
     if (guides.bounces > GUIDE_BOUNCES) guides.bounces = GUIDE_BOUNCES;
     return guides;
 }

@@ -29,13 +29,18 @@ SceneMark scene_mark(const Scene *scene) {
 #undef X
 }
 
+static void free_light(SceneLight *light) {
+    memory_free(light->profile.pixels);
+    options_free_texts(PHOTIC_GROUP_LIGHT, &light->options);
+}
+
 void scene_roll_back(Scene *scene, const SceneMark *mark) {
     for (size_t i = mark->images; i < scene->images.count; i++) memory_free(scene->images.items[i].image.pixels);
     for (size_t i = mark->materials; i < scene->materials.count; i++)
         options_free_texts(PHOTIC_GROUP_MATERIAL, &scene->materials.items[i].options);
     for (size_t i = mark->meshes; i < scene->meshes.count; i++) mesh_free(&scene->meshes.items[i].mesh);
     for (size_t i = mark->objects; i < scene->objects.count; i++) memory_free(scene->objects.items[i].name);
-    for (size_t i = mark->lights; i < scene->lights.count; i++) memory_free(scene->lights.items[i].profile.pixels);
+    for (size_t i = mark->lights; i < scene->lights.count; i++) free_light(&scene->lights.items[i]);
     for (size_t i = mark->volumes; i < scene->volumes.count; i++) density_grid_free(&scene->volumes.items[i].grid);
     for (size_t i = mark->model_choices; i < scene->model_choices.count; i++)
         memory_free(scene->model_choices.items[i].name);
@@ -213,10 +218,11 @@ photic_status scene_add_light(Scene *scene, const photic_light_options *options,
     SceneLight light = {*options, from_model, profile ? *profile : (Image){0}};
     light.options.ies = NULL;
     if (profile) *profile = (Image){0};
-    photic_status status = check_light(options, light.profile.pixels, error);
+    photic_status status = options_copy_texts(scene->host.memory, PHOTIC_GROUP_LIGHT, &light.options, error);
+    if (status == PHOTIC_OK) status = check_light(options, light.profile.pixels, error);
     SceneLight *item = status == PHOTIC_OK ? array_push(scene->host.memory, &scene->lights) : NULL;
     if (!item) {
-        memory_free(light.profile.pixels);
+        free_light(&light);
         return status == PHOTIC_OK ? out_of_memory(error) : status;
     }
     *item = light;

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from test_outputs import ALL, outputs
 
 FLOOR = {"type": "plane", "scale": 4}
 LAMP = {"type": "rect", "position": [1, 4, 1], "target": [0, 0, 0], "size": [1, 1], "intensity": 20}
@@ -58,6 +59,15 @@ def test_the_devices_trace_the_same_photons(gpu, more):
     assert device_used(gpu) == "cuda"
     assert np.isclose(image, gpu.render(CAUSTIC | more, "--device", "cpu", samples=1), 1e-2, 1e-4).mean() > 0.95
     assert not np.array_equal(image, gpu.render(CAUSTIC | more, "--caustics", "off", samples=1))
+
+
+@pytest.mark.parametrize("name", ["layers", "holes", "catcher"])
+def test_the_devices_give_the_same_surface_outputs(gpu, name):
+    scene = SCENES[name] | {"lights": [LAMP | {"group": "key"}]}
+    found = outputs(gpu, scene, ALL + ",light_groups", "--plain")
+    assert device_used(gpu) == "cuda"
+    for output, reference in outputs(gpu, scene, ALL + ",light_groups", "--plain", "--device", "cpu").items():
+        assert np.isclose(found[output], reference, 2e-3, 1e-4).mean() > 0.98, output
 
 
 def test_a_render_repeats_whatever_builds_its_tree(gpu):

@@ -152,6 +152,81 @@ def test_every_output_has_a_picture_and_a_layer(photic):
         assert name.encode() in header
 
 
+def test_an_output_does_not_replace_a_texture(photic):
+    Image.new("RGB", (2, 2)).save(photic.folder / "kept.normal.png")
+    scene = card({"base_color_map": "kept.normal.png"})
+    photic.refused(scene, "is an input", "--aov", "normal")
+    photic.refused(scene | {"render": {"aov": "normal"}}, "is an input")
+
+
 def test_an_unknown_output_is_refused(photic):
     photic.refused(still_life(), '"dept"', "--aov", "normal,dept")
     photic.refused(still_life() | {"render": {"aov": ["depth", 3]}}, "aov")
+
+
+def grouped_scene(*extra_shapes, **rest):
+    """Each group shines in one channel."""
+    glow = {"emission_luminance": 5, "emission_color": [0, 1, 0], "group": "glow"}
+    lights = [
+        light("rect", [1, 3, 0], 600, size=[0.1, 0.1], color=[1, 0, 0], group="key"),
+        light("directional", [-1, 3, 1], 1, color=[1, 0, 0], angular_diameter=20, group="key"),
+        {"type": "ambient", "intensity": 0.1, "color": [1, 0, 0], "group": "key"},
+    ]
+    scene = still_life() | {"lights": lights, "environment": {"color": [0, 0, 0.5], "group": "sky"}} | rest
+    scene["shapes"] += [shape("sphere", glow, position=[1.2, 0.4, 0], scale=0.3), *extra_shapes]
+    return scene
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        grouped_scene(),
+        grouped_scene(volumes=[{"min": [-2, 0, -2], "max": [2, 3, 2], "extinction": 0.3}]),
+        grouped_scene(shape("cube", glass(1.5), position=[0, 2, 0], scale=[2, 0.02, 2])),
+        grouped_scene(shape("sphere", glass(1.5), position=[-1, 0.6, 1], scale=0.5)),
+    ],
+    ids=["plain", "fog", "pane", "caustic"],
+)
+def test_each_light_group_holds_just_its_own_light(photic, scene):
+    found = outputs(photic, scene, "light_groups", "--clamp", 20, samples=32)
+    image = pfm.read(photic.folder / "image.pfm")
+    for channel, name in zip(np.eye(3), ("key", "glow", "sky"), strict=True):
+        assert found[f"light_{name}"].mean() > 0.002
+        assert np.allclose(found[f"light_{name}"], image * channel, 1e-3, 1e-5), name
+    assert found["other_light"].max() < 1e-3
+
+
+def test_light_groups_sum_to_the_image_and_leave_it_alone(photic):
+    scene = grouped_scene(backdrop={"floor": True, "color": [1, 1, 1]})
+    scene["lights"].append(light("sphere", [0, 3, 2], 10))
+    found = outputs(photic, scene, "light_groups", samples=8)
+    image = pfm.read(photic.folder / "image.pfm")
+    assert np.allclose(sum(found.values()), image, 1e-4, 1e-6)
+    for source in (*scene["lights"][:3], scene["environment"], scene["shapes"][2]["material"]):
+        del source["group"]
+    assert np.array_equal(photic.render(scene, samples=8), image)
+
+
+def test_a_group_is_named_plainly_and_there_are_few(photic):
+    photic.refused(still_life() | {"lights": [light("sphere", [0, 3, 0], 1, group="../a")]}, "letters")
+    photic.refused(still_life() | {"lights": [light("sphere", [0, 3, 0], 1, group=f"g{i}") for i in range(17)]}, "16")
+
+
+def test_upscaling_with_detail_is_nearer_to_the_large_render(photic):
+    texture = np.random.default_rng(0).integers(60, 255, (48, 48, 3), np.uint8)
+    Image.fromarray(texture).save(photic.folder / "paint.png")
+    scene = card(matte(1) | {"base_color_map": "paint.png"}) | {"camera": looking_down(2, 2.4)}
+    pictures = []
+    for flags in (("--size", "64x64"), ("--upscale", 2), ("--upscale", 2, "--upscale-detail")):
+        assert photic.run(scene, "a.png", "--samples", 64, "--denoise", "none", *flags).returncode == 0
+        pictures.append(np.asarray(Image.open(photic.folder / "a.png"), float))
+    large, plain, detailed = pictures
+    assert abs(detailed - large).mean() < 0.6 * abs(plain - large).mean()
+    assert np.array_equal(detailed[0], plain[0])
+
+
+def test_saving_at_intervals_leaves_the_samples_alone(photic):
+    flags = ("--size", "96x96", "--threads", 1)
+    image = photic.render(still_life(), *flags, samples=200)
+    assert np.array_equal(photic.render(still_life(), *flags, "--save-every", 0.01, "--aov", "id", samples=200), image)
+    photic.refused(still_life(), "--save-every", "--save-every", "soon")

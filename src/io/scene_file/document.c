@@ -22,6 +22,7 @@ typedef struct Document {
     photic_mesh_id shapes[SHAPE_TYPE_COUNT];
     View view;
     photic_settings settings;
+    photic_model_options given;
 } Document;
 
 static photic_status read_struct(Document *document, json_t *object, photic_group group, void *options) {
@@ -110,7 +111,9 @@ static photic_status read_camera(Document *document, json_t *object) {
 }
 
 static photic_status read_render(Document *document, json_t *object) {
-    return read_struct(document, object, PHOTIC_GROUP_RENDER, &document->settings.render);
+    TRY(read_struct(document, object, PHOTIC_GROUP_RENDER, &document->settings.render));
+    document->given.aov |= document->settings.render.aov;
+    return PHOTIC_OK;
 }
 
 static photic_status read_display(Document *document, json_t *object) {
@@ -230,13 +233,14 @@ photic_status scene_file_read(Scene *scene, const photic_model_options *options,
     TRY(error_locate(error, refuse_placement(options, error), "%s", options->file));
     TRY(error_locate(error, parse_scene_text(content, &root, error), "%s", options->file));
     Document document = {.reader = {.scene = scene,
-                                    .given = options,
+                                    .given = &document.given,
                                     .source_indices = json_object(),
                                     .image_indices = json_object(),
                                     .material_indices = json_object(),
                                     .error = error},
                          .view = view_of(scene),
-                         .settings = *settings};
+                         .settings = *settings,
+                         .given = *options};
     photic_status status = read_document(&document, root);
     if (status == PHOTIC_OK) *settings = document.settings;
     char place[PLACE_SIZE];

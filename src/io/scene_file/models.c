@@ -23,6 +23,7 @@ static void pass_on(const photic_model_options *given, photic_model_options *mod
     photic_model_options defaults = default_model();
     defaults.file = given->file;
     model->outputs = given->outputs;
+    model->aov = given->aov;
     for (const photic_option *option = table->options; option < table->options + table->count; option++)
         if (!is_same(option, given, &defaults))
             memcpy(option_field(option, model), (const char *)given + option->offset, option->size);

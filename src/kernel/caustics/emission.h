@@ -60,17 +60,18 @@ KERNEL vfloat place_photon(const Kernel *kernel, vmask mask, Path *path, vfloat 
 typedef struct PhotonNotes {
     vuint bin;
     vuint pixel; /* that its shadow ray is for */
+    vuint light_group;
 } PhotonNotes;
 
 KERNEL void store_notes(vmask mask, vaddress record, PhotonNotes notes) {
     PathRecord scrap;
     store_quad(writable(mask, record, &scrap), offsetof(PathRecord, fog),
-               make4(from_bits(notes.bin), from_bits(notes.pixel), splat(0.0f), splat(0.0f)));
+               make4(from_bits(notes.bin), from_bits(notes.pixel), from_bits(notes.light_group), splat(0.0f)));
 }
 
 KERNEL PhotonNotes load_notes(vaddress record) {
     vquad quad = quad_field(record, PathRecord, fog);
-    PhotonNotes notes = {bits_of(quad.x), bits_of(quad.y)};
+    PhotonNotes notes = {bits_of(quad.x), bits_of(quad.y), bits_of(quad.z)};
     return notes;
 }
 
@@ -91,9 +92,8 @@ KERNEL vmask start_photon(const Kernel *kernel, vmask mask, vuint slot) {
     Sampler sampler = path_sampler(kernel, &path);
     vec3 u = noise_3d(sampler, DIMENSION_BEVEL);
     path.time = scene->motions ? u.y : splat(0.0f);
-    PhotonNotes notes = {splat_uint(0u), splat_uint(0u)};
+    PhotonNotes notes = {splat_uint(0u), splat_uint(0u), splat_uint(0u)};
     vfloat weight = place_photon(kernel, mask, &path, u.x, &notes.bin);
-    store_notes(mask, path.record, notes);
     clear_photon_output(kernel, mask, slot);
 
     Surface surface;
@@ -102,6 +102,8 @@ KERNEL vmask start_photon(const Kernel *kernel, vmask mask, vuint slot) {
     Receiver receiver = {surface.position, grey(0.0f), path.time};
     LightSample light;
     sample_lights(scene, mask, &receiver, sample_3d(sampler, DIMENSION_LIGHT), &light);
+    notes.light_group = light.light_group;
+    store_notes(mask, path.record, notes);
     vec3 area = cross(sub(surface.corners[1], surface.corners[0]), sub(surface.corners[2], surface.corners[0]));
     path.throughput = scale(light.radiance, 0.5f * vabs(dot(area, light.direction)) * weight / light.density);
     mask &= (light.density > 0.0f) & emits_photons(kernel, &light) & (largest(path.throughput) > 0.0f);

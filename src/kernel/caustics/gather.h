@@ -23,6 +23,15 @@ KERNEL vfloat shared_variance(const Kernel *kernel, vec3 light, const CellConten
     return square(vmin(luminance(light), 1e15f)) * (kernel->plan.photons.sharing - 1) / vmax(cell->count, 1.0f);
 }
 
+KERNEL_SHARED void gather_group_cells(const Kernel *kernel, vmask mask, vuint slot, vuint plane, CellKey key,
+                                      vec3 weight) {
+    for (uint32_t group = 1; group <= kernel->view.light_group_count; group++) {
+        CellContent cell;
+        read_cell(kernel, mask, group_key(key, splat_uint(group)), &cell);
+        add_to_light_group(kernel, cell.is_lit, slot, plane, splat_uint(group), mul(cell.light, weight));
+    }
+}
+
 /* What photons have brought straight to the pixel. Each of its samples starts with that. */
 KERNEL_SHARED vquad traced_light(const Kernel *kernel, vmask mask, vuint pixel) {
     CellContent cell;
@@ -34,6 +43,9 @@ KERNEL_SHARED vquad traced_light(const Kernel *kernel, vmask mask, vuint pixel) 
 KERNEL_CALL void gather_cell(const Kernel *kernel, vmask mask, const Path *path, const CellContent *cell, vec3 weight,
                              vmask is_shared) {
     vec3 light = mul(mul(cell->light, weight), path->throughput);
+    if (kernel->view.light_group_count)
+        gather_group_cells(kernel, mask, path->slot, path->flags & (uint32_t)PATH_PLANE, cell->key,
+                           mul(weight, path->throughput));
     float samples = (float)kernel->batch.samples;
     learn_from_photons(kernel, mask, path->pixel, cell->witness.bin, light,
                        choose(is_shared, 1.0f, 1.0f / samples) / (samples * cell->count));

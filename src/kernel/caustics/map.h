@@ -175,7 +175,18 @@ KERNEL_CALL void add_to_cell(const Kernel *kernel, vmask mask, CellKey key, vec3
     }
 }
 
+/* A light group's photons go to a cell of their own as well. */
+KERNEL CellKey group_key(CellKey key, vuint group) { return cell_key(key.low, key.high, group, splat_uint(NONE)); }
+
+KERNEL void add_to_cells(const Kernel *kernel, vmask mask, CellKey key, vuint group, vec3 light, const Witness *witness,
+                         vfloat u) {
+    add_to_cell(kernel, mask, key, light, witness, u);
+    if (kernel->view.light_group_count)
+        add_to_cell(kernel, mask & (group != 0u), group_key(key, group), light, witness, u);
+}
+
 typedef struct CellContent {
+    CellKey key;
     vmask is_lit;
     vec3 light;
     vfloat count;
@@ -199,6 +210,7 @@ KERNEL_CALL void read_cell(const Kernel *kernel, vmask mask, CellKey key, CellCo
         LANE(high, lane) = (uint32_t)(cell->witness >> 32);
         LANE(low, lane) = (uint32_t)cell->witness;
     }
+    content->key = key;
     content->is_lit = count > 0.0f;
     content->light = scale(light, kernel->plan.photons.typical_radiance / CELL_UNITS);
     content->count = count;

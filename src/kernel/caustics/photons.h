@@ -41,7 +41,7 @@ KERNEL_CALL void splat_photon(const Kernel *kernel, vmask mask, vuint slot) {
     clear_photon_output(kernel, mask, slot);
     PhotonNotes notes = load_notes(locate(mask, kernel->batch.paths, slot));
     Witness witness = {make3(0.0f, 0.0f, 1.0f), notes.bin, splat_uint(0u)};
-    add_to_cell(kernel, mask, pixel_key(notes.pixel), light, &witness, splat(0.5f));
+    add_to_cells(kernel, mask, pixel_key(notes.pixel), notes.light_group, light, &witness, splat(0.5f));
     learn_from_photons(kernel, mask, notes.pixel, notes.bin, light, splat(1.0f));
 }
 
@@ -51,11 +51,12 @@ KERNEL_CALL vmask send_to_camera(vmask mask, const Path *path, vec3 point, vec3 
     LightSample lens;
     lens.direction = sighting->direction;
     lens.distance = sighting->distance;
-    lens.lesson = splat_uint(0u);
+    lens.lesson = lens.light_group = splat_uint(0u);
     lens.clearance = grey(0.0f);
     mask &= largest(mul(response, path->throughput)) > 0.0f;
     cast_shadow_ray(mask, path, point, origin, no_lanes(), &lens, scale(response, sighting->gain));
-    PhotonNotes notes = {load_notes(path->record).bin, sighting->pixel};
+    PhotonNotes notes = load_notes(path->record);
+    notes.pixel = sighting->pixel;
     store_notes(mask, path->record, notes);
     return mask;
 }
@@ -65,13 +66,15 @@ KERNEL_CALL void deposit_photon(const Kernel *kernel, vmask mask, const Path *pa
                                 vuint volume, bool is_coarse, vfloat u) {
     const float *sides = kernel->plan.photons.cell_sides;
     float margin = fminf(3 * fmaxf(sides[1], sides[2]) * (is_coarse ? COARSE_CELLS : 1), 0.5f);
-    Witness witness = {negate(path->direction), load_notes(path->record).bin, path->bounces};
+    PhotonNotes notes = load_notes(path->record);
+    Witness witness = {negate(path->direction), notes.bin, path->bounces};
     vfloat middle = cell_level(kernel, landing.position, lanes_if(is_coarse)), level = vfloor(middle - margin);
     for (mask &= vabs(middle) < 1e3f; any_lane(mask); level += 1.0f, mask &= level <= middle + margin) {
         CellPlace place = any_lane(mask & (volume != NONE)) ? fog_cell(kernel, landing.position, volume, level)
                                                             : surface_cell(kernel, landing.position, landing.normal,
                                                                            axis, level, lanes_if(is_coarse));
-        add_to_cell(kernel, mask, place.key, scale(path->throughput, 1.0f / place.size), &witness, u);
+        add_to_cells(kernel, mask, place.key, notes.light_group, scale(path->throughput, 1.0f / place.size), &witness,
+                     u);
     }
 }
 

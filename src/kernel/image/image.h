@@ -1,5 +1,6 @@
 /* The entry to the image kernels. */
 #pragma once
+#include "kernel/image/detail.h"
 #include "kernel/image/grade.h"
 #include "kernel/image/jnlm.h"
 #include "kernel/image/resolve.h"
@@ -17,6 +18,8 @@ KERNEL void run_image_step(const ImageStep *step, uint32_t left, uint32_t y) {
     case IMAGE_BLOOM_DOWN: bloom_down(step, at); break;
     case IMAGE_BLOOM_UP: bloom_up(step, at); break;
     case IMAGE_UPSCALE: upscale(step, at); break;
+    case IMAGE_FIT_DETAIL: fit_detail(step, at); break;
+    case IMAGE_ADD_DETAIL: add_detail(step, at); break;
     case IMAGE_ENCODE: write_encoded(step, at, read_pixels(step, 1, at)); break;
     case IMAGE_JNLM_SPLIT: jnlm_split(step, at); break;
     case IMAGE_JNLM_VARIANCE: jnlm_variance(step, at); break;

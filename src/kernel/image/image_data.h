@@ -14,6 +14,8 @@ typedef enum ImageKernel {
     IMAGE_BLOOM_DOWN,    /* out, the finer level */
     IMAGE_BLOOM_UP,      /* in and out, the coarser level */
     IMAGE_UPSCALE,       /* out, in */
+    IMAGE_FIT_DETAIL,    /* slopes, graded, colours */
+    IMAGE_ADD_DETAIL,    /* out, upscaled, slopes, fine colours, upscaled colours */
     IMAGE_ENCODE,        /* out, in */
     IMAGE_JNLM_SPLIT,    /* signal, guides, colour, [albedo], [normal] */
     IMAGE_JNLM_VARIANCE, /* new signal, signal */

@@ -26,6 +26,7 @@ typedef struct LightSample {
     vfloat oversampling; /* that over what `density` counts for it. Weights need only agree with each other, so they
                             ignore it */
     vuint lesson;        /* rides with its shadow ray; 0 for none */
+    vuint light_group;   /* the user's */
 } LightSample;
 
 KERNEL void keep_light_sample(LightSample *sample, vmask mask, vec3 direction, vfloat distance, vec3 radiance,

@@ -61,6 +61,15 @@ KERNEL vfloat emitter_probability(const KernelScene *scene, vmask mask, const Re
            descend_tree(scene, mask, receiver, NULL, &emitter);
 }
 
+KERNEL vuint lamp_group(const KernelScene *scene, vmask mask, vuint lamp) {
+    return scene->has_light_groups ? uint_field(locate(mask, scene->lamps, lamp), Lamp, light_group) : splat_uint(0u);
+}
+
+KERNEL uint32_t distant_group(const KernelScene *scene, uint32_t group) {
+    return group == GROUP_ENVIRONMENT ? scene->environment.light_group
+                                      : scene->distant_lights[group - GROUP_FIRST_DISTANT].light_group;
+}
+
 KERNEL void sample_tree(const KernelScene *scene, vmask mask, const Receiver *receiver, vec3 u, LightSample *sample) {
     vuint index = splat_uint(0u);
     vfloat probability = descend_tree(scene, mask, receiver, &u.z, &index);
@@ -74,6 +83,7 @@ KERNEL void sample_tree(const KernelScene *scene, vmask mask, const Receiver *re
         LampView view;
         view_lamp(scene, lamps, bits_of(emitter.y), receiver->position, &view);
         vmask rects = lamps & (kind == (uint32_t)EMITTER_RECT), spheres = except(lamps, rects);
+        sample->light_group = choose_uint(lamps, lamp_group(scene, lamps, bits_of(emitter.y)), sample->light_group);
         if (any_lane(rects)) sample_rect(rects, &view, u, sample);
         if (any_lane(spheres)) sample_sphere(scene, spheres, &view, u, sample);
         /* A lamp may lie in a ceiling, which must not shadow it. */
@@ -89,7 +99,7 @@ KERNEL void sample_tree(const KernelScene *scene, vmask mask, const Receiver *re
 KERNEL_CALL void sample_advised_lights(const KernelScene *scene, vmask mask, const Receiver *receiver,
                                        const vquad *advice, vec3 u, LightSample *sample) {
     const float trust = 0.9f, curiosity = 0.3f;
-    sample->group = sample->lesson = splat_uint(0u);
+    sample->group = sample->light_group = sample->lesson = splat_uint(0u);
     sample->chance = sample->oversampling = splat(1.0f);
     sample->direction = sample->clearance = sample->radiance = grey(0.0f);
     sample->distance = sample->density = splat(0.0f);
@@ -117,6 +127,8 @@ KERNEL_CALL void sample_advised_lights(const KernelScene *scene, vmask mask, con
         else
             sample_distant(&scene->distant_lights[group - GROUP_FIRST_DISTANT], picked, u.x, u.y, sample);
         sample->density *= choose(picked, probability, 1.0f);
+        if (scene->has_light_groups && group != GROUP_TREE)
+            sample->light_group = choose_uint(picked, distant_group(scene, group), sample->light_group);
         sample->group = choose_uint(picked, group, sample->group);
         sample->chance = choose(picked, chance, sample->chance);
         sample->oversampling = choose(picked, chance / probability, sample->oversampling);

@@ -85,5 +85,7 @@ KERNEL_CALL void sample_triangle(const KernelScene *scene, vmask mask, const Rec
                       triangle_density(&surface, &seen, receiver->position));
     vec3 clearance = scale(surface.normal, with_sign(surface.error + SURFACE_ERROR * distance, cosine));
     sample->clearance = choose3(mask, clearance, sample->clearance);
+    if (scene->has_light_groups)
+        sample->light_group = choose_uint(mask, bits_of(read_constant(&material, light_group)), sample->light_group);
     sample->is_object |= mask & has_bits(surface.face.instance_flags, RAY_SEES_OBJECTS);
 }

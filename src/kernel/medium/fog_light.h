@@ -109,6 +109,7 @@ KERNEL_CALL vmask offer_point(const KernelScene *scene, vmask mask, const Path *
     keep_light_sample(&kept->sample, mask, light.direction, light.distance, scale(light.radiance, 1.0f / brightness),
                       light.density);
     kept->sample.clearance = choose3(mask, light.clearance, kept->sample.clearance);
+    kept->sample.light_group = choose_uint(mask, light.light_group, kept->sample.light_group);
     kept->distance = choose(mask, distance, kept->distance);
     return mask;
 }
@@ -144,7 +145,7 @@ KERNEL_SHARED vmask sample_fog_light(const Kernel *kernel, vmask mask, vuint slo
     if (!any_lane(flies | stretch.has_fan)) return no_lanes();
 
     FogLight kept;
-    kept.sample.lesson = splat_uint(0u);
+    kept.sample.lesson = kept.sample.light_group = splat_uint(0u);
     kept.sample.direction = kept.sample.clearance = kept.sample.radiance = grey(0.0f);
     kept.sample.distance = kept.sample.density = kept.distance = kept.total = splat(0.0f);
     kept.u = u.y;

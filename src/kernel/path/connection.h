@@ -30,7 +30,7 @@ KERNEL_CALL vmask heads_for_panes(const Kernel *kernel, vmask mask, const Path *
 }
 
 /* Turns the shadow ray that `path` has just cast into a connection, which waits until the path's step is over. Its
- * vertex is where it must end, its density its reach, and its normal holds the shadow ray's lesson. */
+ * vertex is where it must end, its density its reach, and its normal holds the shadow ray's lesson and light group. */
 KERNEL_CALL void park_connection(const Kernel *kernel, vmask mask, Path *path, uint32_t place) {
     vquad origin = quad_field(path->record, PathRecord, shadow.origin);
     path->origin = xyz(origin);
@@ -38,6 +38,7 @@ KERNEL_CALL void park_connection(const Kernel *kernel, vmask mask, Path *path, u
     vquad light = quad_field(path->record, PathRecord, shadow.light);
     path->throughput = xyz(light);
     path->normal.x = light.w;
+    path->normal.y = from_bits(bits_of(quad_field(path->record, PathRecord, shadow.identity).w) >> SHADOW_GROUP_SHIFT);
     path->distance = path->density = origin.w;
     path->vertex = add_scaled(path->origin, path->direction, choose(origin.w < ENDLESS, origin.w, 0.0f));
     path->flags = (path->flags & (uint32_t)(PATH_PLANE | PATH_CHANNEL | PATH_IN_MEDIUM)) | (uint32_t)PATH_IS_CONNECTION;

@@ -27,6 +27,7 @@ KERNEL_CALL void gather_lamp(const Kernel *kernel, vmask mask, const Path *path,
     vec3 radiance = scale(hit.radiance, scattered_weight(path->density, density));
     if (has_media(scene)) radiance = mul(radiance, medium_weight(path, distance, no_lanes()));
     gather_light(kernel, mask, path, radiance);
+    gather_group_light(kernel, mask, path, scene->lamps[emitter->owner].light_group, radiance);
 }
 
 /* All lanes walk the tree together, into each node that some ray passes. */
@@ -70,6 +71,7 @@ KERNEL_CALL void gather_emission(const Kernel *kernel, vmask mask, const Path *p
         }
     }
     gather_light(kernel, mask, path, radiance);
+    gather_group_light(kernel, mask, path, bits_of(read_constant(material, light_group)), radiance);
 }
 
 /* How much of the sky a path with these flags sees; the rest is the backdrop. */
@@ -96,6 +98,10 @@ KERNEL_CALL vec3 distant_light(const Kernel *kernel, vmask mask, const Path *pat
         radiance = scale(radiance,
                          scattered_weight(path->density, probability * environment_density(environment, mask, place)));
     }
+    gather_group_light(kernel, mask, path, environment->light_group, scale(radiance, sky));
+    for (uint32_t i = 0; environment->group_ambients && i < kernel->view.light_group_count; i++)
+        gather_group_light(kernel, mask & has_scattered, path, i + 1,
+                           scale(xyz(broadcast_quad(environment->group_ambients[i])), sky));
     radiance = scale(add(radiance, only_where(has_scattered, broadcast(environment->ambient))), sky);
     for (uint32_t i = 0; i < scene->distant_light_count; i++) {
         const DistantLight *light = &scene->distant_lights[i];
@@ -105,6 +111,7 @@ KERNEL_CALL vec3 distant_light(const Kernel *kernel, vmask mask, const Path *pat
         vfloat density =
             distant_density(light) * group_probability(scene, meets, &receiver, choice, GROUP_FIRST_DISTANT + i);
         vfloat weight = scattered_weight(path->density, density) * (light->is_in_sky ? sky : splat(1.0f));
+        gather_group_light(kernel, meets, path, light->light_group, scale(distant_radiance(light), weight));
         radiance = add(radiance, only_where(meets, scale(distant_radiance(light), weight)));
     }
     return radiance;

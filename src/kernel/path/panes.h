@@ -123,6 +123,7 @@ KERNEL_CALL void end_chains(const Kernel *kernel, vmask mask, Path *path) {
     vmask arrives = except(mask & has_bits(path->flags, PATH_IS_CONNECTION), except(turned, is_back));
     if (!any_lane(arrives)) return;
     gather_light(kernel, arrives, path, grey(1.0f));
+    gather_group_light(kernel, arrives, path, bits_of(path->normal.y), grey(1.0f));
     if (kernel->plan.is_training && advises_lights(kernel))
         learn_from_light(kernel, arrives, bits_of(path->normal.x) & ~SHADOW_IN_OPEN_AIR, path->pixel, path->throughput);
 }

@@ -79,6 +79,19 @@ KERNEL void gather_light(const Kernel *kernel, vmask mask, const Path *path, vec
     add_to_plane(kernel, mask, path->slot, path->flags & (uint32_t)PATH_PLANE, mul(path->throughput, radiance));
 }
 
+/* Repeats light that goes to `plane` in its group's plane. What a shadow catcher shows belongs to no group. */
+KERNEL_CALL void add_to_light_group(const Kernel *kernel, vmask mask, vuint slot, vuint plane, vuint group,
+                                    vec3 value) {
+    mask &= (group != 0u) & (plane == (uint32_t)PLANE_RADIANCE);
+    if (any_lane(mask)) add_to_plane(kernel, mask, slot, picture_plane_count(&kernel->view) - 1 + group, value);
+}
+
+/* Goes with gather_light. Where there are no groups, it works out none of its arguments. */
+#define gather_group_light(kernel, mask, path, group, radiance)                                            \
+    if ((kernel)->view.light_group_count)                                                                  \
+    add_to_light_group(kernel, mask, (path)->slot, (path)->flags &(uint32_t)PATH_PLANE, splat_uint(group), \
+                       mul((path)->throughput, radiance))
+
 KERNEL vaddress top_fork(const Kernel *kernel, vmask mask, const Path *path, uint32_t below) {
     vuint waiting = (path->flags & (uint32_t)PATH_FORKS) / (uint32_t)PATH_FORK;
     return locate(mask, kernel->batch.forks, path->slot * kernel->view.fork_count + waiting - below);
@@ -132,5 +145,6 @@ KERNEL_CALL void cast_shadow_ray(vmask mask, const Path *path, vec3 lit, vec3 or
                with_w(mul(path->throughput, value),
                       from_bits(set_bits(invert(is_in_solid), light->lesson, SHADOW_IN_OPEN_AIR))));
     store_quad(target, offsetof(PathRecord, shadow.identity),
-               path->quads[offsetof(PathState, identity) / sizeof(Quad)]);
+               with_w(xyz(path->quads[offsetof(PathState, identity) / sizeof(Quad)]),
+                      from_bits((path->flags & (uint32_t)PATH_PLANE) | light->light_group << SHADOW_GROUP_SHIFT)));
 }

@@ -109,25 +109,21 @@ KERNEL Outcome read_surface(const Kernel *kernel, vmask mask, vuint slot) {
     mask &= path.instance != NONE;
     if (!any_lane(mask)) return outcome;
 
-    Surface triangle, *surface = &triangle;
+    Surface surface;
     Hit hit;
-    hit.surface = surface;
-    load_triangle(scene, mask, path.instance, path.triangle, path.time, surface);
-    place_on_triangle(surface, path.u, path.v);
-    open_material(scene, mask, surface->face.material, surface, &hit.material);
-    hit.view.is_back = dot(path.direction, surface->normal) > 0.0f;
+    open_hit(scene, mask, &path, &surface, &hit);
     hit.ends_walk = no_lanes();
     for (int i = 0; i < SOLID_DEPTH; i++) hit.solids_beyond[i] = splat_uint(NONE);
     vmask passes = is_unseen(kernel, mask, &hit);
     mask = except(mask, passes);
 
     Sampler sampler = path_sampler(kernel, &path);
-    read_place(kernel, mask, &path, surface);
+    read_place(kernel, mask, &path, &surface);
     look_at_hit(kernel, mask, &path, sampler, &hit);
     read_material(kernel, mask, &path, &hit, sampler);
     if (reads(kernel, READS(READ_LIGHT))) outcome.has_shadow_ray = read_shadow(kernel, mask, &path, &hit, sampler);
     if (!any_lane(passes)) return outcome;
-    pass_through(&path, passes, surface);
+    pass_through(&path, passes, &surface);
     outcome.has_ray = store_path(kernel, passes, passes & (path.step < MOST_STEPS), &path);
     return outcome;
 }

@@ -59,6 +59,8 @@ KERNEL void start_path_in(const Kernel *kernel, vmask mask, vuint slot, vaddress
     for (size_t plane = 0; plane < view->plane_count; plane++)
         store_quad(outputs, plane * sizeof(Quad), with_w(grey(0.0f), 0.0f));
     if (kernel->plan.photons.traces_to_camera) store_quad(outputs, 0, traced_light(kernel, mask, path.pixel));
+    if (kernel->plan.photons.traces_to_camera && view->light_group_count)
+        gather_group_cells(kernel, mask, slot, splat_uint((uint32_t)PLANE_RADIANCE), pixel_key(path.pixel), grey(1.0f));
 }
 
 KERNEL void start_path(const Kernel *kernel, vmask mask, vuint slot) {
@@ -150,16 +152,26 @@ KERNEL void deliver_light(const Kernel *kernel, vmask mask, vuint slot, vfloat t
     if (has_fog(&kernel->scene)) transmittance *= shadow_transmittance(kernel, mask, slot);
     vquad light = quad_field(record, PathRecord, shadow.light);
     add_to_plane(kernel, mask, slot, plane, scale(xyz(light), transmittance));
+    if (kernel->view.light_group_count)
+        add_to_light_group(kernel, mask, slot, plane,
+                           bits_of(quad_field(record, PathRecord, shadow.identity).w) >> SHADOW_GROUP_SHIFT,
+                           scale(xyz(light), transmittance));
     if (kernel->plan.is_training && advises_lights(kernel))
         learn_from_light(kernel, mask, bits_of(light.w) & ~SHADOW_IN_OPEN_AIR,
                          bits_of(quad_field(record, PathRecord, shadow.identity).x), scale(xyz(light), transmittance));
 }
 
 KERNEL void clamp_sample(const Kernel *kernel, vmask mask, vuint slot) {
-    Quad scrap;
-    vaddress output = locate(mask, kernel->batch.outputs, slot * kernel->view.plane_count);
-    vec3 radiance = xyz(load_quad(output, 0));
-    store_quad(writable(mask & (largest(radiance) > kernel->view.clamp), output, &scrap), 0, with_w(scale(radiance, kernel->view.clamp / largest(radiance)), 0.0f));
+    const KernelView *view = &kernel->view;
+    vfloat peak = largest(xyz(gather_quad(mask, kernel->batch.outputs, slot * view->plane_count)));
+    mask &= peak > view->clamp;
+    for (uint32_t group = 0; group <= view->light_group_count; group++) {
+        Quad scrap;
+        uint32_t plane = group ? picture_plane_count(view) - 1 + group : (uint32_t)PLANE_RADIANCE;
+        vaddress output = locate(mask, kernel->batch.outputs, slot * view->plane_count + plane);
+        store_quad(writable(mask, output, &scrap), 0,
+                   with_w(scale(xyz(load_quad(output, 0)), view->clamp / peak), 0.0f));
+    }
 }
 
 KERNEL void blend_into_plane(const Kernel *kernel, vmask mask, uint32_t plane, vuint index, vquad sum, vfloat share) {
@@ -194,7 +206,8 @@ KERNEL vuint accumulate_pixel(const Kernel *kernel, vmask mask, vuint place) {
         for (uint32_t sample = 0; sample < samples; sample++)
             learn_from_trail(kernel, mask, place * samples + sample, sensitivity);
     }
-    for (uint32_t sample = 0; view->clamp > 0 && sample < samples; sample++) clamp_sample(kernel, mask, place * samples + sample);
+    for (uint32_t sample = 0; view->clamp > 0 && sample < samples; sample++)
+        clamp_sample(kernel, mask, place * samples + sample);
     vuint count = gather_uint(mask, kernel->film.counts, index) + samples;
     vfloat share = (float)samples / (2.0f * from_index(count >> 1) + from_index(count & 1u));
     for (uint32_t plane = 0; plane < view->plane_count; plane++) {

@@ -9,8 +9,10 @@ static photic_status add_panorama(Flattener *flattener, const Image *image, uint
     return flat_add_texture(flattener, image, flags, index) ? PHOTIC_OK : PHOTIC_OUT_OF_MEMORY;
 }
 
-static DistantLight distant_light(Vector direction, Vector irradiance, double angular_diameter, bool is_in_sky) {
-    DistantLight light = {.cone = (float)(2 * pow(sin(radians(angular_diameter / 4)), 2)), .is_in_sky = is_in_sky};
+static DistantLight distant_light(Vector direction, Vector irradiance, double angular_diameter, bool is_in_sky,
+                                  uint32_t group) {
+    DistantLight light = {
+        .cone = (float)(2 * pow(sin(radians(angular_diameter / 4)), 2)), .is_in_sky = is_in_sky, .light_group = group};
     if (light.cone < 1e-9f) light.cone = 0; /* floats cannot tell directions that near apart */
     vector_store(light.direction, vector_unit(direction));
     vector_store(light.irradiance, irradiance);
@@ -30,7 +32,8 @@ static photic_status flatten_distant_lights(Flattener *flattener, const Sun *sun
         if (light->type == PHOTIC_LIGHT_AMBIENT) ambient = vector_add(ambient, light_color(light));
         if (light->type == PHOTIC_LIGHT_DIRECTIONAL)
             lights[kernel->distant_light_count++] =
-                distant_light(back, light_color(light), light->angular_diameter, false);
+                distant_light(back, light_color(light), light->angular_diameter, false,
+                              light_group_number(flattener->flat, light->group));
     }
     vector_store(kernel->environment.ambient, ambient);
 
@@ -40,7 +43,8 @@ static photic_status flatten_distant_lights(Flattener *flattener, const Sun *sun
         Transform turn = transform_from_placement((double[]){0, 0, 0}, (double[]){0, scene->environment.rotation, 0},
                                                   (double[]){1, 1, 1});
         lights[kernel->distant_light_count++] =
-            distant_light(transform_direction(&turn, sun->direction), sunlight, sun->angular_diameter, true);
+            distant_light(transform_direction(&turn, sun->direction), sunlight, sun->angular_diameter, true,
+                          kernel->environment.light_group);
     }
     flattener->flat->stats.lights += kernel->distant_light_count;
     return PHOTIC_OK;

@@ -66,6 +66,7 @@ static photic_status flatten_parts(Flattener *flattener, size_t texture_budget) 
     flat->kernel.tables = &KERNEL_TABLES;
     TRY(link_bytes(flattener, &flat->kernel.tables, sizeof KERNEL_TABLES));
     TRY(prepare_meshes(flattener->scene, &flat->prepared, flattener->error));
+    TRY(number_light_groups(flattener));
     TRY(flatten_materials(flattener, texture_budget));
     TRY(flatten_geometry(flattener));
     TRY(flatten_panes(flattener));

@@ -30,6 +30,8 @@ typedef struct FlatScene {
     Box bounds;    /* in kernel coordinates, without the automatic floor */
     photic_scene_stats stats;
     bool has_real_units;
+    const char *light_groups[MOST_LIGHT_GROUPS]; /* their names; the kernels number them from 1 */
+    uint32_t light_group_count;
     float backdrop_color[3]; /* these three describe a BACKDROP_LAYER */
     const Image *backdrop_image;
     bool is_backdrop_transparent;

@@ -30,7 +30,8 @@ static photic_status flatten_lamp(Flattener *flattener, const SceneLight *light,
                    .up = quad_of(transform_column(&frame, 1), is_rect ? options->size[1] / 2 : 0),
                    .color = quad_of(light_color(options), options->range > 0 ? options->range : INFINITY),
                    .cone_offset = 1,
-                   .profile = NONE};
+                   .profile = NONE,
+                   .light_group = light_group_number(flattener->flat, options->group)};
     if (light->profile.pixels) return add_profile(flattener, &light->profile, &lamp->profile);
     if (options->type == PHOTIC_LIGHT_SPOT) {
         double outer = cos(radians(options->outer_angle));

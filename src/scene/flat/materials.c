@@ -91,6 +91,7 @@ static uint32_t material_flags(const photic_material_options *m) {
 static photic_status flatten_material(Flattener *flattener, const photic_material_options *options, const Image *images,
                                       KernelMaterial *material) {
     material->flags = material_flags(options);
+    material->light_group = light_group_number(flattener->flat, options->group);
 #define X(name) material->name = quad_of(vector_of(options->name), 0);
     MATERIAL_COLORS(X)
 #undef X

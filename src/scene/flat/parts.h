@@ -20,6 +20,7 @@ static inline uint32_t cap_material_index(const Scene *scene, size_t section) {
     return floor_material_index(scene) + 1 + (uint32_t)section;
 }
 
+photic_status number_light_groups(Flattener *flattener);
 photic_status flatten_materials(Flattener *flattener, size_t texture_budget);
 photic_status flatten_geometry(Flattener *flattener);
 photic_status flatten_panes(Flattener *flattener);
@@ -40,6 +41,7 @@ void *flat_allocate(Flattener *flattener, const void *place, size_t count, size_
 KernelTexture *flat_add_texture(Flattener *flattener, const Image *image, uint32_t flags, uint32_t *index);
 
 bool has_visible_volume(const Scene *scene);
+uint32_t light_group_number(const FlatScene *flat, const char *name); /* 0 for none */
 Vector light_color(const photic_light_options *light);
 static inline bool light_is_on(const Flattener *flattener, const SceneLight *light) {
     return (flattener->uses_model_lights || !light->from_model) && luminance_of(light_color(&light->options)) > 0;
