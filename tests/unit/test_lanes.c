@@ -82,7 +82,9 @@ static void add_random_material(uint32_t *seed) {
 static BsdfSample sample_materials(vmask mask, vuint indices, vec3 outgoing, vmask is_back, vec3 u) {
     static const KernelInstance WHITE = {.color = {1, 1, 1}};
     vec3 up = make3(0.0f, 0.0f, 1.0f);
-    Surface surface = {.face = {locate(mask, &WHITE, 0u), locate(no_lanes(), &WHITE, 0u)}, .normal = up};
+    Surface surface = {.normal = up};
+    surface.face.instance = locate(mask, &WHITE, 0u);
+    surface.face.mesh = locate(no_lanes(), &WHITE, 0u);
     Viewpoint view = {outgoing, up, up, is_back, is_back, splat(1.0f), splat_uint(1u), splat(0.6f), splat(0.0f)};
     Material material;
     Bsdf bsdf;
