@@ -76,8 +76,8 @@ double pick_distance(const Scene *scene, const char *name, Vector origin, Vector
 static Vector nearest_centroid(const Scene *scene, const char *name, Vector eye, Vector middle) {
     Vector best = middle, aim = vector_unit(vector_sub(middle, eye));
     double best_cosine = -INFINITY;
-    for (const SceneObject *object = scene->objects.items; object < scene->objects.items + scene->objects.count;
-         object++) {
+    for (size_t index = 0; index < scene->objects.count; index++) {
+        const SceneObject *object = &scene->objects.items[index];
         const Mesh *mesh = &scene->meshes.items[object->mesh].mesh;
         size_t count = is_named(object, name) ? mesh->triangle_count : 0;
         for (size_t i = 0; i < count; i++) {

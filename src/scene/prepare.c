@@ -167,8 +167,10 @@ static photic_status make_meshes(Planner *planner, photic_error *error) {
     if (!prepared->derived.items || !prepared->owned.items) return out_of_memory(error);
     prepared->derived.count = prepared->owned.count = count;
     parallel_for(scene->host.threads, count, make_mesh, planner);
-    for (const Recipe *recipe = planner->recipes.items; recipe < planner->recipes.items + count; recipe++)
-        if (recipe->error.status != PHOTIC_OK) return fail(error, recipe->error.status, "%s", recipe->error.message);
+    for (size_t i = 0; i < count; i++) {
+        const photic_error *cause = &planner->recipes.items[i].error;
+        if (cause->status != PHOTIC_OK) return fail(error, cause->status, "%s", cause->message);
+    }
 
     /* A mesh that turned out to need nothing stays the user's own, whose BVH lasts from commit to commit. */
     for (size_t i = 0; i < scene->objects.count; i++) {

@@ -76,7 +76,8 @@ bool upload_scene(Gpu *gpu, const FlatScene *flat, const SceneBvh *bvh, Upload *
     bool has_room = gpu_reserve(gpu, &upload->buffer, bytes),
          is_patched = has_room && patch_links(flat, &blocks, upload);
     if (is_patched) upload_trees(gpu, bvh, upload);
-    for (Block *block = blocks.items; block < blocks.items + blocks.count; block++) {
+    for (size_t i = 0; i < blocks.count; i++) {
+        Block *block = &blocks.items[i];
         if (is_patched && block->source)
             gpu_upload(gpu, upload->buffer.address + block->offset, block->patched ? block->patched : block->source,
                        block->bytes);

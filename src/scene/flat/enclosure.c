@@ -39,8 +39,8 @@ void find_enclosing_solids(const Scene *scene, const FlatScene *flat, const Vect
     double volumes[SOLID_DEPTH];
     for (int i = 0; i < SOLID_DEPTH; i++) solids[i] = NONE, volumes[i] = INFINITY;
     if (!(flat->kernel.material_flags & MATERIAL_SOLID) || is_cut_away(scene, points[0])) return;
-    for (const SceneObject *object = scene->objects.items; object < scene->objects.items + scene->objects.count;
-         object++) {
+    for (size_t index = 0; index < scene->objects.count; index++) {
+        const SceneObject *object = &scene->objects.items[index];
         uint32_t material = solid_around(scene, flat, object, points[0]);
         for (int i = 1; i < point_count && material != NONE; i++)
             material = solid_around(scene, flat, object, points[i]);

@@ -47,7 +47,8 @@ photic_status flatten_lamps(Flattener *flattener, Lamp **lamps, uint32_t *lamp_c
     const Scene *scene = flattener->scene;
     *lamps = flat_array(flattener, flattener->flat->kernel.lamps, scene->lights.count);
     if (!*lamps) return PHOTIC_OUT_OF_MEMORY;
-    for (const SceneLight *light = scene->lights.items; light < scene->lights.items + scene->lights.count; light++) {
+    for (size_t i = 0; i < scene->lights.count; i++) {
+        const SceneLight *light = &scene->lights.items[i];
         const photic_light_options *options = &light->options;
         if (!light_is_on(flattener, light)) continue;
         flattener->flat->has_real_units |= light->from_model;

@@ -38,9 +38,11 @@ static void assign_loops(Outline *outline, Region *regions, uint32_t slot_count)
 static void gather_knots(const Outline *outline, Region *regions, uint32_t slot_count, Knot *knots) {
     size_t total = 0;
     for (uint32_t slot = 0; slot < slot_count; slot++) regions[slot].first = total += regions[slot].count;
-    for (const Loop *loop = outline->loops.items; loop < outline->loops.items + outline->loops.count; loop++)
+    for (size_t i = 0; i < outline->loops.count; i++) {
+        const Loop *loop = &outline->loops.items[i];
         memcpy(knots + (regions[loop->slot].first -= loop->count), outline->knots.items + loop->first,
                loop->count * sizeof *knots);
+    }
 }
 
 static int by_area(const void *left, const void *right) {
