@@ -156,8 +156,8 @@ photic_status save_with_outputs(photic_render *render, const char *path, const L
     return status == PHOTIC_OK ? save_names(&render->render, path, error) : status;
 }
 
-static photic_status save_drawn(const Render *render, photic_output kind, uint32_t layer, const char *path,
-                                photic_error *error) {
+static photic_status save_drawn(const Render *render, photic_output kind, uint32_t layer, double exposure,
+                                const char *path, photic_error *error) {
     const Host *host = &render->commit->flat.host;
     photic_output_image output = public_output(&render->outputs.images[kind]);
     char name[LAYER_NAME_SIZE], sibling[SIBLING_SIZE];
@@ -166,17 +166,17 @@ static photic_status save_drawn(const Render *render, photic_output kind, uint32
     name_sibling(path, kind == PHOTIC_OUTPUT_CRYPTOMATTE ? MATTE_NAMES[layer / MATTE_LAYERS] : name, NULL, sibling);
     Image image;
     TRY(image_create(host->memory, output.width, output.height, 4, PHOTIC_UINT8, &image, error));
-    draw_output(kind, &output, layer, image.pixels);
+    draw_output(kind, &output, layer, exposure, image.pixels);
     photic_status status = image_save(host, sibling, &image, &(ImageEncoding){.quality = 100}, error);
     memory_free(image.pixels);
     return status;
 }
 
-photic_status save_output_pictures(photic_render *render, const char *path, photic_error *error) {
+photic_status save_output_pictures(photic_render *render, double exposure, const char *path, photic_error *error) {
     const Render *own = &render->render;
     for (int kind = 0; kind < PHOTIC_OUTPUT_COUNT; kind++)
         for (uint32_t layer = 0; own->options.aov >> kind & 1 && layer < own->outputs.images[kind].layer_count;
              layer += kind == PHOTIC_OUTPUT_CRYPTOMATTE ? MATTE_LAYERS : 1)
-            TRY(save_drawn(own, kind, layer, path, error));
+            TRY(save_drawn(own, kind, layer, exposure, path, error));
     return save_names(own, path, error);
 }

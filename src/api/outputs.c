@@ -124,7 +124,7 @@ photic_status photic_render_draw_output(photic_render *render, photic_output kin
     if (layer >= image.layer_count)
         return fail(error, PHOTIC_INVALID, "layer must be below %u, not %u", image.layer_count, layer);
     TRY(check_count(count, image.width, image.height, error));
-    draw_output(kind, &image, layer, rgba);
+    draw_output(kind, &image, layer, 0, rgba);
     return PHOTIC_OK;
 }
 

@@ -16,4 +16,4 @@ photic_status lend_colors(photic_render *render, const uint32_t upscaled[2], Pic
 /* Writes the radiance, which is the one layer of `picture`, and the prepared outputs with it or beside it. */
 photic_status save_with_outputs(photic_render *render, const char *path, const Layers *picture, photic_error *error);
 /* Writes a picture of each prepared output beside `path`. */
-photic_status save_output_pictures(photic_render *render, const char *path, photic_error *error);
+photic_status save_output_pictures(photic_render *render, double exposure, const char *path, photic_error *error);

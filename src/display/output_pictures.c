@@ -43,7 +43,7 @@ static vec3 encoded(vec3 linear) {
     return make3(srgb_encode(linear.x), srgb_encode(linear.y), srgb_encode(linear.z));
 }
 
-static vec3 color_of(photic_output kind, const Quad *pixel, size_t layer_size, Box range) {
+static vec3 color_of(photic_output kind, const Quad *pixel, size_t layer_size, Box range, float gain) {
     Quad value = *pixel;
     switch (kind) {
     case PHOTIC_OUTPUT_DEPTH:
@@ -67,18 +67,20 @@ static vec3 color_of(photic_output kind, const Quad *pixel, size_t layer_size, B
     case PHOTIC_OUTPUT_MOTION:
         return scale(pure_hue(atan2f(value.y, value.x) / (2 * PI)),
                      saturate(safe_ratio(hypotf(value.x, value.y), (float)box_reach(range))));
+    case PHOTIC_OUTPUT_LIGHT_GROUPS: return encoded(scale(xyz(value), gain));
     case PHOTIC_OUTPUT_CRYPTOMATTE: return color_of_ranks(pixel, layer_size);
     default: return encoded(scale(xyz(value), value.w));
     }
 }
 
-void draw_output(photic_output kind, const photic_output_image *image, uint32_t layer, uint8_t *rgba) {
+void draw_output(photic_output kind, const photic_output_image *image, uint32_t layer, double exposure, uint8_t *rgba) {
     size_t count = (size_t)image->width * image->height;
     if (kind == PHOTIC_OUTPUT_CRYPTOMATTE) layer -= layer % 3;
     const Quad *pixels = (const Quad *)image->pixels + layer * count;
     Box range = range_of(pixels, count);
+    float gain = (float)exp2(exposure);
     for (size_t i = 0; i < count; i++, rgba += 4) {
-        vec3 color = add_scaled(grey(0.5f), saturate3(color_of(kind, pixels + i, count, range)), 255);
+        vec3 color = add_scaled(grey(0.5f), saturate3(color_of(kind, pixels + i, count, range, gain)), 255);
         rgba[0] = (uint8_t)color.x;
         rgba[1] = (uint8_t)color.y;
         rgba[2] = (uint8_t)color.z;

@@ -27,7 +27,7 @@ uint32_t matte_hash(const char *name) {
 
 /* The hash of each of the kernels' instances or materials. Their names go into `manifest`, unless that is NULL. */
 static uint32_t *hash_names(const Scene *scene, const FlatScene *flat, int type, json_t *manifest) {
-    size_t count = type == MATTE_OF_OBJECTS ? flat->kernel.instance_count : scene->materials.count + 1;
+    size_t count = type == MATTE_OF_OBJECTS ? flat->kernel.instance_count : kernel_material_count(scene);
     Identity *identities = identify_instances(scene, flat);
     uint32_t *hashes = identities ? allocate(flat->host.memory, uint32_t, count) : NULL;
     for (uint32_t i = 0; hashes && i < count; i++) {

@@ -3,6 +3,9 @@
 #include <jansson.h>
 
 #include "base/text.h"
+#include "scene/flat/parts.h"
+
+uint32_t kernel_material_count(const Scene *scene) { return cap_material_index(scene, scene->sections.count); }
 
 Identity *identify_instances(const Scene *scene, const FlatScene *flat) {
     Identity *identities = allocate(flat->host.memory, Identity, flat->kernel.instance_count);
@@ -39,8 +42,11 @@ void name_object(const Scene *scene, Identity identity, char name[NAME_SIZE_MOST
 }
 
 void name_material(const Scene *scene, uint32_t material, char name[NAME_SIZE_MOST]) {
-    spell(material < scene->materials.count ? scene->materials.items[material].options.name : "default", "material",
-          material, name);
+    const char *given = material < default_material_index(scene)    ? scene->materials.items[material].options.name
+                        : material == default_material_index(scene) ? "default"
+                        : material == floor_material_index(scene)   ? "floor"
+                                                                    : "cap";
+    spell(given, "material", material, name);
 }
 
 char *text_of_json(Memory *memory, json_t *json) {
@@ -72,7 +78,7 @@ char *table_of_names(const Scene *scene, const FlatScene *flat) {
     json_t *objects = json_array(), *materials = json_array();
     bool is_whole = identities && list_objects(scene, flat, identities, objects);
     memory_free(identities);
-    for (uint32_t i = 0; is_whole && i <= scene->materials.count; i++) {
+    for (uint32_t i = 0; is_whole && i < kernel_material_count(scene); i++) {
         char name[NAME_SIZE_MOST];
         name_material(scene, i, name);
         is_whole = !json_array_append_new(materials, json_pack("{sI ss}", "id", (json_int_t)i, "name", name));

@@ -11,6 +11,8 @@ typedef struct Identity {
 /* One for each of the kernels' instances, to be freed with memory_free. NULL when out of memory. */
 Identity *identify_instances(const Scene *scene, const FlatScene *flat);
 
+uint32_t kernel_material_count(const Scene *scene);
+
 enum { NAME_SIZE_MOST = 256 };
 
 /* The name in UTF-8, or one such as "object 3". `identity` is that of one of the kernels' instances. */

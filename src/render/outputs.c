@@ -19,7 +19,7 @@ enum { DETAIL_SAMPLES = 8 };
 /* Unless told otherwise, a film takes this share of the light's samples, within these limits. */
 static const struct {
     double share, least, most;
-} SAMPLING[FILM_KINDS] = {{0, 1, 1}, {0.0625, 4, 16}, {1, 4, 64}, {1, 16, 256}, {1, 4, 32}};
+} SAMPLING[FILM_KINDS] = {{0, 1, 1}, {0.0625, 4, 16}, {1, 4, 64}, {1, 64, 256}, {1, 4, 32}};
 
 static const struct {
     FilmKind film;

@@ -112,6 +112,13 @@ def test_ids_and_masks_agree_with_the_table_of_names(photic):
     assert set(np.unique(found["triangle_id"][found["mask"] == 1])) == {0, 1}
 
 
+def test_the_caps_of_a_section_have_a_material(photic):
+    scene = ball(matte(0.5)) | {"sections": [{"normal": [0, 1, 0], "cap_color": [1, 0, 0]}]}
+    (cap,) = np.unique(outputs(photic, scene, "id,cryptomatte")["material_id"])
+    assert json.loads((photic.folder / "image.names.json").read_text())["materials"][int(cap)]["name"] == "cap"
+    assert b'"cap":' in (photic.folder / "image.cryptomatte.exr").read_bytes()
+
+
 def test_shadow_is_the_share_of_direct_light_that_is_blocked(photic):
     shapes = [shape("plane", matte(0.5), scale=5), shape("plane", matte(0.5), position=[0, 1, 0])]
     scene = {"shapes": shapes, "camera": looking_down()}
