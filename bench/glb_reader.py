@@ -64,7 +64,8 @@ class Model:
 
     def view(self, index: int) -> memoryview:
         view = self.document["bufferViews"][index]
-        return self.buffers[view["buffer"]][view.get("byteOffset", 0) :][: view["byteLength"]]
+        buffer: memoryview = self.buffers[view["buffer"]]
+        return buffer[view.get("byteOffset", 0) :][: view["byteLength"]]
 
     def accessor(self, index: int) -> Array:
         entry = self.document["accessors"][index]

@@ -68,7 +68,8 @@ def read_simple_scene(args: argparse.Namespace) -> Json:
     require_known(spec["render"], ("size", "bounces"))
     require_known(spec["camera"], ("fov_y", *AIM_KEYS))
     require_known(spec["environment"], ("file" if "file" in spec["environment"] else "color", "intensity"))
-    spec = {"models": [], "lights": [], "volumes": []} | spec
+    for key in ("models", "lights", "volumes"):
+        spec.setdefault(key, [])
     for model in spec["models"]:
         require_known(model, ["file"])
     for light in spec["lights"]:
