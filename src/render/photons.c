@@ -52,9 +52,10 @@ static void share_out_bins(const Photons *photons, double *shares) {
     total = 0;
     for (int bin = 0; bin < PHOTON_BINS; bin++) {
         double worth = 0, weight = 1;
-        for (int reach = 2; reach <= 128; reach *= 8, weight *= 0.25) {
+        for (int reach = 2; reach <= 128; reach *= 8) {
             double last = sums[bin + reach < PHOTON_BINS ? bin + reach : PHOTON_BINS - 1];
             worth += weight * (last - (bin > reach ? sums[bin - reach - 1] : 0)) / (2 * reach + 1);
+            weight *= 0.25;
         }
         shares[bin] = total += sqrt(worth);
     }
@@ -87,7 +88,7 @@ static photic_status learn_from_map(Photons *photons, Schedule *schedule, Film *
  * Zwicker 2011). Far from a narrow view they grow. */
 static void size_cells(const KernelView *view, double samples, float sides[3]) {
     double resolution = greater(view->width, view->height), shrinking = 2 * pow(1 + samples, -1.0 / 6);
-    double pixel = fabs(view->camera.plane_scale[1]) * lesser(1, resolution / LEAST_RESOLUTION);
+    double pixel = fabsf(view->camera.plane_scale[1]) * lesser(1, resolution / LEAST_RESOLUTION);
     bool is_parallel = view->camera.projection == PROJECTION_ORTHOGRAPHIC;
     sides[0] = is_parallel ? (float)(shrinking * pixel) : 1e-12f;
     sides[1] = is_parallel ? 0 : (float)(shrinking * lesser(pixel, 2.0 / LEAST_RESOLUTION));

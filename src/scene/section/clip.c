@@ -67,7 +67,7 @@ static bool clip_triangle(Clipper *clipper, Triangle triangle, const Plane *plan
     const Plane *end = clipper->planes + clipper->plane_count;
     double heights[3];
     while (plane < end && (plane == spared || !find_heights(clipper, &triangle, plane, heights))) plane++;
-    if (plane == end) {
+    if (plane >= end) {
         Triangle *added = array_push(clipper->memory, &clipper->triangles);
         if (added) *added = triangle;
         return added;
