@@ -67,7 +67,7 @@ static void lay_out(const VdbHeader *header, int64_t origin[3], int64_t resoluti
     for (int axis = 0; axis < 3; axis++) result->to_world.rows[axis][3] = vector_axis(start, axis);
 }
 
-static photic_status receive_grid(Memory *memory, FILE *stream, VdbGrid *result, photic_error *error) {
+photic_status vdb_receive(Memory *memory, FILE *stream, VdbGrid *result, photic_error *error) {
     VdbHeader header;
     TRY(receive(stream, &header, sizeof header, error));
     if (header.refusal[0]) return fail(error, PHOTIC_INVALID, "%.*s", (int)sizeof header.refusal, header.refusal);
@@ -93,7 +93,7 @@ photic_status vdb_load(Memory *memory, const char *path, const char *name, VdbGr
     photic_status status = stream ? start_reader(memory, path, name, ends[1], &child, error) : out_of_memory(error);
     bool started = status == PHOTIC_OK;
     close(ends[1]);
-    if (started) status = receive_grid(memory, stream, result, error);
+    if (started) status = vdb_receive(memory, stream, result, error);
     (void)(stream ? fclose(stream) : close(ends[0])); /* this also ends a reader that has more to say */
     while (started && waitpid(child, &ending, 0) < 0 && errno == EINTR) {
     }

@@ -1,5 +1,7 @@
 /* Density grids from OpenVDB files. */
 #pragma once
+#include <stdio.h>
+
 #include "base/transform.h"
 #include "scene/density_grid.h"
 
@@ -11,3 +13,6 @@ typedef struct VdbGrid {
 
 /* `name` may be NULL, for the grid called density or the only one. */
 photic_status vdb_load(Memory *memory, const char *path, const char *name, VdbGrid *result, photic_error *error);
+
+/* From the records that the reader writes. Free the grid also after a failure. */
+photic_status vdb_receive(Memory *memory, FILE *stream, VdbGrid *result, photic_error *error);
