@@ -16,8 +16,8 @@ from pathlib import Path
 import peers
 
 
-def cost(command: list[object]) -> tuple[float, float]:
-    """Seconds, and peak resident MiB."""
+def cost(command: list[object], on_cpu: bool = False) -> tuple[float, float]:
+    """Seconds on the wall or on the CPU, and peak resident MiB."""
     start = time.perf_counter()
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -25,7 +25,7 @@ def cost(command: list[object]) -> tuple[float, float]:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"{command[0]} exited {process.returncode}")
-    return seconds, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime if on_cpu else seconds, usage.ru_maxrss / 1024
 
 
 def compare(program: str, scene: Path, folder: Path, repeats: int) -> None:
@@ -40,7 +40,7 @@ def compare(program: str, scene: Path, folder: Path, repeats: int) -> None:
     )
 
 
-def thumbnail(model: Path, folder: Path) -> Path:
+def scene_around(model: Path, folder: Path) -> Path:
     scene = {
         "models": [{"file": str(model.resolve())}],
         "camera": {"position": [2, 1.5, 3], "target": [0, 0, 0], "fov_y": 30},
@@ -60,7 +60,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3, help="the fastest run counts")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for scene in args.scene + [thumbnail(model, Path(scratch)) for model in args.box]:
+        for scene in args.scene + [scene_around(model, Path(scratch)) for model in args.box]:
             compare(args.program, scene, Path(scratch), args.repeats)
 
 

@@ -6,6 +6,7 @@
 #include "io/model.h"
 #include "io/scene_file.h"
 #include "io/volume_file.h"
+#include "scene/mend.h"
 #include "scene/shapes.h"
 
 static photic_status require(const void *argument, const char *name, photic_error *error) {
@@ -44,9 +45,10 @@ photic_status photic_scene_load(photic_scene *scene, const photic_model_options 
     TRY(options_check_marker(PHOTIC_GROUP_RENDER, &settings->render, error));
     TRY(options_check_marker(PHOTIC_GROUP_DISPLAY, &settings->display, error));
     bool is_scene_file = path_has_extension(copy.file, ".json");
-    return end_edit(scene, &mark,
-                    is_scene_file ? scene_file_load(&scene->scene, &copy, settings, error)
-                                  : model_load(&scene->scene, &copy, NULL, error));
+    photic_status status = is_scene_file ? scene_file_load(&scene->scene, &copy, settings, error)
+                                         : model_load(&scene->scene, &copy, NULL, error);
+    if (status == PHOTIC_OK && !is_scene_file) status = scene_mend(&scene->scene, &mark, copy.file, error);
+    return end_edit(scene, &mark, status);
 }
 
 photic_status photic_scene_add_image(photic_scene *scene, const photic_image_data *data, photic_image_id *image,

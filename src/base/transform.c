@@ -73,3 +73,13 @@ Transform transform_aim(Vector position, Vector aim, Vector up) {
     right = vector_unit(right);
     return transform_from_columns(right, vector_cross(back, right), back, position);
 }
+
+Transform transform_from_parts(const double translation[3], const double rotation[4], const double scale[3]) {
+    double x = rotation[0], y = rotation[1], z = rotation[2], w = rotation[3];
+    double norm = x * x + y * y + z * z + w * w, s = norm > 0 ? 2 / norm : 0;
+    Vector right = {1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w)};
+    Vector up = {s * (x * y - z * w), 1 - s * (x * x + z * z), s * (y * z + x * w)};
+    Vector back = {s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y)};
+    return transform_from_columns(vector_scale(right, scale[0]), vector_scale(up, scale[1]),
+                                  vector_scale(back, scale[2]), vector_of(translation));
+}

@@ -84,5 +84,8 @@ Box transform_box(const Transform *t, Box box);
 /* Scales, rotates about X, Y and Z by degrees, and moves. */
 Transform transform_from_placement(const double position[3], const double rotation[3], const double scale[3]);
 
+/* The same with a quaternion (x, y, z, w) of any length. */
+Transform transform_from_parts(const double translation[3], const double rotation[4], const double scale[3]);
+
 /* A rigid frame at `position` whose -Z points along `aim`, with +Y as near to `up` as can be. */
 Transform transform_aim(Vector position, Vector aim, Vector up);

@@ -51,3 +51,13 @@ double measure_exposure(const Picture *picture) {
         while (cells[first] < UNSEEN * mean) first++;
     }
 }
+
+double lit_share(const Picture *picture, double stops) {
+    double lit = 0, least = UNSEEN * KEY * exp2(-stops);
+    size_t count = (size_t)picture->width * picture->height, step = count / 10000 + 1, read = 0;
+    for (size_t i = 0; i < count; i += step, read++) {
+        Quad radiance = picture->radiance[i];
+        lit += fmaxf(radiance.x, fmaxf(radiance.y, radiance.z)) > least;
+    }
+    return lit / (double)read;
+}

@@ -28,26 +28,29 @@ static json_t *box_of(Box box) {
     return box_is_empty(box) ? json_null() : json_pack("{soso}", "min", point_of(box.min), "max", point_of(box.max));
 }
 
-/* The instances of one node follow it without names of their own. */
+/* Objects without a name count as instances of the one before them, if they show its mesh. */
 static json_t *objects_of(const Scene *scene, size_t *triangles) {
     json_t *list = json_array();
     const SceneObject *objects = scene->objects.items;
     for (size_t first = 0, end = 0; first < scene->objects.count; first = end) {
         const Mesh *mesh = &scene->meshes.items[objects[first].mesh].mesh;
         Box bounds = box_empty();
+        size_t instances = 0;
         for (; end < scene->objects.count &&
                (end == first || (!objects[end].name && objects[end].mesh == objects[first].mesh));
-             end++)
-            bounds = box_union(bounds, transform_box(&objects[end].transform, mesh->bounds));
+             end++) {
+            bounds = box_union(bounds, object_box(scene, &objects[end]));
+            instances += objects[end].copy_count;
+        }
         json_t *materials = json_array();
         for (uint32_t slot = 0; slot < mesh->slot_count; slot++) {
             uint32_t material = scene->slots.items[objects[first].first_slot + slot];
             materials = append(materials, material == NONE ? json_null() : json_integer(material));
         }
-        *triangles += (end - first) * mesh->triangle_count;
+        *triangles += instances * mesh->triangle_count;
         list = append(list, json_pack("{so sI sI so so}", "name", name_of(objects[first].name), "triangles",
-                                      (json_int_t)mesh->triangle_count, "instances", (json_int_t)(end - first),
-                                      "materials", materials, "bounds", box_of(bounds)));
+                                      (json_int_t)mesh->triangle_count, "instances", (json_int_t)instances, "materials",
+                                      materials, "bounds", box_of(bounds)));
     }
     return list;
 }

@@ -60,12 +60,14 @@ typedef struct Surface {
     vuint packed_normals[3];
     vec3 normal;  /* of the triangle, on its front */
     vfloat error; /* how far off its plane a ray must start to be sure of missing it */
+    vfloat width; /* about its least height */
     vfloat u, v;
     vec3 position;
 } Surface;
 
 /* The offset of rays, as a share of the size of the coordinates that went into a position. */
 #define SURFACE_ERROR 4e-7f
+#define EDGE_CLEARANCE 32.0f /* in such offsets */
 
 KERNEL_CALL void load_triangle(const KernelScene *scene, vmask mask, vuint instance, vuint triangle, vfloat time,
                                Surface *surface) {
@@ -83,7 +85,8 @@ KERNEL_CALL void load_triangle(const KernelScene *scene, vmask mask, vuint insta
     /* Edges are taken before the transform, where they are exact. */
     vec3 first = affine_direction(&m, sub(local[1], local[0])), second = affine_direction(&m, sub(local[2], local[0]));
     vfloat size = largest(max3(abs3(first), abs3(second))), shrink = 1.0f / vmax(size, TINY);
-    vec3 normal = normalize(cross(scale(first, shrink), scale(second, shrink)));
+    vec3 area = cross(scale(first, shrink), scale(second, shrink)), normal = normalize(area);
+    surface->width = size * dot(area, normal);
     surface->normal = negate_where(has_bits(face->instance_flags, INSTANCE_MIRRORED), normal);
     vec3 terms =
         make3(dot(abs3(xyz(m.rows[0])), reach), dot(abs3(xyz(m.rows[1])), reach), dot(abs3(xyz(m.rows[2])), reach));
@@ -94,6 +97,15 @@ KERNEL void place_on_triangle(Surface *surface, vfloat u, vfloat v) {
     surface->u = u;
     surface->v = v;
     surface->position = barycentric(surface->corners[0], surface->corners[1], surface->corners[2], u, v);
+}
+
+/* In a crease sharper than a right angle, a ray that leaves one face close to the edge would start beyond the other. */
+KERNEL void keep_off_edges(Surface *surface) {
+    vfloat margin = vmin(EDGE_CLEARANCE * surface->error / vmax(surface->width, TINY), 0.05f);
+    vfloat u = vmax(surface->u, margin), v = vmax(surface->v, margin);
+    vfloat shrink = 1.0f / (u + v + vmax(1.0f - surface->u - surface->v, margin));
+    surface->position =
+        barycentric(surface->corners[0], surface->corners[1], surface->corners[2], u * shrink, v * shrink);
 }
 
 KERNEL vquad interpolate_quads(const Surface *surface, const vquad corners[3]) {

@@ -48,7 +48,7 @@ static Vector project(const CameraView *camera, const double size[2], Vector poi
 }
 
 /* A mesh that was cut or subdivided for tracing has other triangles, and follows only its object. */
-static Vector earlier_place(const Motion *motion, uint32_t scene_object, const Mesh *traced, ReadHit hit,
+static Vector earlier_place(const Motion *motion, uint32_t scene_object, uint32_t copy, const Mesh *traced, ReadHit hit,
                             Vector local) {
     const Pose *pose = motion->earlier;
     uint32_t index = motion->scene->objects.items[scene_object].mesh;
@@ -59,21 +59,25 @@ static Vector earlier_place(const Motion *motion, uint32_t scene_object, const M
         local = vector_add(
             local, vector_sub(point_on(pose->meshes[index], triangle, hit), point_on(own->vertices, triangle, hit)));
     }
-    return project(&pose->camera, pose->size, transform_point(&pose->transforms[scene_object], local));
+    Transform to_world =
+        copy_transform(&motion->scene->objects.items[scene_object], copy, &pose->transforms[scene_object]);
+    return project(&pose->camera, pose->size, transform_point(&to_world, local));
 }
 
-Quad motion_of(const Motion *motion, uint32_t scene_object, ReadHit hit) {
+Quad motion_of(const Motion *motion, uint32_t scene_object, uint32_t copy, ReadHit hit) {
     const Scene *scene = motion->scene;
     const SceneObject *object = &scene->objects.items[scene_object];
     const Mesh *mesh =
-        prepared_mesh(scene, &motion->flat->prepared, motion->flat->prepared.object_meshes[scene_object]);
+        prepared_mesh(scene, &motion->flat->prepared, *prepared_index(&motion->flat->prepared, scene_object, copy));
     Vector local = point_on(mesh->vertices, &mesh->triangles[hit.triangle], hit);
-    Vector earlier = project(&motion->camera, motion->size, transform_point(&object->transform, local)),
-           later = earlier;
-    if (motion->earlier->transforms)
-        earlier = earlier_place(motion, scene_object, mesh, hit, local);
-    else if (object->motion != NONE)
-        later = project(&motion->camera, motion->size, transform_point(&scene->motions.items[object->motion], local));
+    Transform at_open = object_transform(object, copy);
+    Vector earlier = project(&motion->camera, motion->size, transform_point(&at_open, local)), later = earlier;
+    if (motion->earlier->transforms) {
+        earlier = earlier_place(motion, scene_object, copy, mesh, hit, local);
+    } else if (object->motion != NONE) {
+        Transform at_close = copy_transform(object, copy, &scene->motions.items[object->motion]);
+        later = project(&motion->camera, motion->size, transform_point(&at_close, local));
+    }
     Vector shift = vector_sub(earlier, later);
     if (motion->camera.projection == PHOTIC_EQUIRECTANGULAR) shift.x -= round(shift.x); /* the short way round */
     if (!(vector_length(shift) < 1e30)) return (Quad){0};

@@ -25,4 +25,4 @@ typedef struct Motion {
 } Motion;
 
 /* The earlier place minus the later one in x and y, and 1 in w. Zeros if either is unknown or behind the camera. */
-Quad motion_of(const Motion *motion, uint32_t scene_object, ReadHit hit);
+Quad motion_of(const Motion *motion, uint32_t scene_object, uint32_t copy, ReadHit hit);

@@ -12,16 +12,19 @@ Identity *identify_instances(const Scene *scene, const FlatScene *flat) {
     if (!identities) return NULL;
     const SceneObject *objects = scene->objects.items;
     uint32_t count = 0, object = NONE;
-    for (uint32_t i = 0, first = 0; i < scene->objects.count; i++) {
+    for (uint32_t i = 0, first = 0, instance = 0, mask = 1; i < scene->objects.count; i++) {
         if (!i || objects[i].name || !objects[first].name || objects[i].mesh != objects[first].mesh) {
             first = i;
+            instance = 0;
             object++;
         }
-        uint32_t mesh = flat->prepared.object_meshes[i];
-        if (mesh != NONE && prepared_mesh(scene, &flat->prepared, mesh)->triangle_count)
-            identities[count++] = (Identity){i, object, i - first};
+        for (uint32_t copy = 0; copy < objects[i].copy_count; copy++, instance++, mask++) {
+            uint32_t mesh = *prepared_index(&flat->prepared, i, copy);
+            if (mesh != NONE && prepared_mesh(scene, &flat->prepared, mesh)->triangle_count)
+                identities[count++] = (Identity){i, copy, first, object, instance, mask};
+        }
     }
-    while (count < flat->kernel.instance_count) identities[count++] = (Identity){NONE, NONE, NONE};
+    while (count < flat->kernel.instance_count) identities[count++] = (Identity){NONE, 0, NONE, NONE, NONE, 0};
     return identities;
 }
 
@@ -36,9 +39,8 @@ static void spell(const char *given, const char *noun, uint32_t number, char nam
 }
 
 void name_object(const Scene *scene, Identity identity, char name[NAME_SIZE_MOST]) {
-    spell(identity.scene_object == NONE ? "floor"
-                                        : scene->objects.items[identity.scene_object - identity.instance].name,
-          "object", identity.object, name);
+    spell(identity.scene_object == NONE ? "floor" : scene->objects.items[identity.named].name, "object",
+          identity.object, name);
 }
 
 void name_material(const Scene *scene, uint32_t material, char name[NAME_SIZE_MOST]) {
@@ -66,7 +68,7 @@ static bool list_objects(const Scene *scene, const FlatScene *flat, const Identi
         char name[NAME_SIZE_MOST];
         name_object(scene, last, name);
         if (json_array_append_new(list, json_pack("{sI ss sI sI}", "id", (json_int_t)last.object, "name", name, "mask",
-                                                  (json_int_t)last.scene_object - last.instance + 1, "instances",
+                                                  (json_int_t)last.mask - last.instance, "instances",
                                                   (json_int_t)last.instance + 1)))
             return false;
     }

@@ -5,7 +5,10 @@
 /* Copies of a mesh that follow a named object without names of their own are its instances. */
 typedef struct Identity {
     uint32_t scene_object; /* NONE for the automatic floor */
+    uint32_t copy;
+    uint32_t named; /* the scene object whose instance it is */
     uint32_t object, instance;
+    uint32_t mask; /* counts all copies of all objects from 1 */
 } Identity;
 
 /* One for each of the kernels' instances, to be freed with memory_free. NULL when out of memory. */

@@ -82,9 +82,10 @@ static Quad from_hit(const Resolving *resolving, ReadHit hit) {
     uint32_t numbers[4] = {0};
     if (hit.number) {
         Identity identity = resolving->identities[hit.number - 1];
-        if (resolving->kind == PHOTIC_OUTPUT_MOTION) return motion_of(&resolving->motion, identity.scene_object, hit);
+        if (resolving->kind == PHOTIC_OUTPUT_MOTION)
+            return motion_of(&resolving->motion, identity.scene_object, identity.copy, hit);
         const KernelInstance *instance = &scene->instances[hit.number - 1];
-        numbers[0] = identity.scene_object + 1;
+        numbers[0] = identity.mask;
         if (resolving->kind == PHOTIC_OUTPUT_ID) {
             uint32_t slot = scene->meshes[instance->mesh].triangles[hit.triangle].slot;
             uint32_t ids[4] = {identity.object, identity.instance, scene->slots[instance->first_slot + slot],

@@ -20,8 +20,8 @@ static photic_status accumulation_create(Commit *commit, const KernelView *view,
     double start = seconds_now();
     photic_status status = schedule_create(commit->flat.host, view, goal, &accumulation->schedule, error);
     if (status == PHOTIC_OK)
-        status = photons_create(&commit->flat, view, goal.is_plain ? PHOTIC_CAUSTICS_OFF : goal.caustics, &accumulation->schedule.learning,
-                                &accumulation->photons, error);
+        status = photons_create(&commit->flat, view, goal.is_plain ? PHOTIC_CAUSTICS_OFF : goal.caustics,
+                                &accumulation->schedule.learning, &accumulation->photons, error);
     if (status == PHOTIC_OK)
         status = film_create(commit, view, &accumulation->schedule.learning, &accumulation->film, error);
     accumulation->seconds = seconds_now() - start;
@@ -163,6 +163,7 @@ static Picture describe_picture(const Render *render) {
                      .height = film->view.height,
                      .backdrop = {flat->is_backdrop_transparent, {color[0], color[1], color[2]}, flat->backdrop_image},
                      .has_real_units = flat->has_real_units,
+                     .has_only_model_lamps = flat->has_only_model_lamps,
                      .has_variance = film_mean_samples(film) >= 2,
                      .is_transparency_noisy = is_transparency_noisy(&flat->kernel, &film->view),
                      .sampling_cost = ray_cost * (double)film->tally.rays};

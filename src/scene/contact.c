@@ -11,8 +11,7 @@ photic_status contacts_create(const Scene *scene, Contacts *contacts, photic_err
     Box *boxes = allocate(scene->host.memory, Box, scene->objects.count), all = box_empty();
     if (!boxes) return out_of_memory(error);
     for (size_t i = 0; i < scene->objects.count; i++) {
-        const SceneObject *object = &scene->objects.items[i];
-        boxes[i] = transform_box(&object->transform, scene->meshes.items[object->mesh].mesh.bounds);
+        boxes[i] = object_box(scene, &scene->objects.items[i]);
         all = box_union(all, boxes[i]);
     }
     *contacts =
@@ -34,15 +33,12 @@ static bool touches_another(Contacts *contacts, size_t object, double margin) {
     return false;
 }
 
-Vector contact_growth(Contacts *contacts, size_t object) {
-    const Vector none = {0, 0, 0};
-    const Transform *transform = &contacts->scene->objects.items[object].transform;
-    const Mesh *mesh = &contacts->scene->meshes.items[contacts->scene->objects.items[object].mesh].mesh;
-    if (box_is_empty(mesh->bounds)) return none;
-
+/* In the world; 0 for a flat one. `scales` is how much each of the mesh's axes is stretched. */
+static double growth_distance(const Contacts *contacts, const Mesh *mesh, const Transform *transform,
+                              double scales[3]) {
     /* A scene that lies far off is moved to the origin before it is traced. */
     double moved = lesser(vector_length(transform_column(transform, 3)), 2.5 * contacts->scene_size);
-    double scales[3], reach = 0, thickness = INFINITY;
+    double reach = 0, thickness = INFINITY;
     for (int axis = 0; axis < 3; axis++) {
         double low = vector_axis(mesh->bounds.min, axis), high = vector_axis(mesh->bounds.max, axis);
         scales[axis] = vector_length(transform_column(transform, axis));
@@ -50,9 +46,28 @@ Vector contact_growth(Contacts *contacts, size_t object) {
         thickness = lesser(thickness, scales[axis] * (high - low));
     }
     double offset = RAY_OFFSET * (moved + 2 * reach);
-    double distance = greater(LEAST_OFFSETS * offset, lesser(MOST_OFFSETS * offset, MOST_THICKENING * thickness));
-    /* The slots of one mesh can be solids that touch each other. */
-    if (!(thickness > 0) || (mesh->slot_count == 1 && !touches_another(contacts, object, distance))) return none;
-    for (int axis = 0; axis < 3; axis++) scales[axis] = exp2(round(log2(distance / scales[axis])));
-    return vector_of(scales);
+    return thickness > 0 ? greater(LEAST_OFFSETS * offset, lesser(MOST_OFFSETS * offset, MOST_THICKENING * thickness))
+                         : 0;
+}
+
+Vector contact_growth(Contacts *contacts, size_t index) {
+    const Vector none = {0, 0, 0};
+    const SceneObject *object = &contacts->scene->objects.items[index];
+    const Mesh *mesh = &contacts->scene->meshes.items[object->mesh].mesh;
+    if (box_is_empty(mesh->bounds)) return none;
+
+    /* Copies share one mesh, so they grow by their geometric mean. */
+    double exponents[3] = {0, 0, 0}, count = 0, distance = 0;
+    for (uint32_t copy = 0; copy < object->copy_count; copy++) {
+        Transform transform = object_transform(object, copy);
+        double scales[3];
+        distance = growth_distance(contacts, mesh, &transform, scales);
+        for (int axis = 0; distance > 0 && axis < 3; axis++) exponents[axis] += log2(distance / scales[axis]);
+        count += distance > 0;
+    }
+    /* The slots of one mesh, and copies, can be solids that touch each other. */
+    bool is_single = mesh->slot_count == 1 && object->copy_count == 1;
+    if (count == 0 || (is_single && !touches_another(contacts, index, distance))) return none;
+    for (int axis = 0; axis < 3; axis++) exponents[axis] = exp2(round(exponents[axis] / count));
+    return vector_of(exponents);
 }

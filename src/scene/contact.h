@@ -13,4 +13,4 @@ photic_status contacts_create(const Scene *scene, Contacts *contacts, photic_err
 
 /* The distance along each of the mesh's axes; zero if the object stands clear. Each is a power of two, so that
  * instances of about the same size can share a grown mesh. */
-Vector contact_growth(Contacts *contacts, size_t object);
+Vector contact_growth(Contacts *contacts, size_t index);

@@ -67,8 +67,13 @@ static void include_all(Search *search, const Scene *scene, bool surroundings) {
         const Mesh *mesh = &scene->meshes.items[object->mesh].mesh;
         if (object->shadow_catcher != surroundings || box_is_empty(mesh->bounds)) continue;
         double padding = displacement_reach(scene, object, mesh->slot_count);
-        include(search, &object->transform, mesh->bounds, mesh, padding);
-        if (object->motion != NONE) include(search, &scene->motions.items[object->motion], mesh->bounds, mesh, padding);
+        for (uint32_t copy = 0; copy < object->copy_count; copy++) {
+            Transform transform = object_transform(object, copy);
+            include(search, &transform, mesh->bounds, mesh, padding);
+            if (object->motion == NONE) continue;
+            transform = copy_transform(object, copy, &scene->motions.items[object->motion]);
+            include(search, &transform, mesh->bounds, mesh, padding);
+        }
     }
     for (size_t i = 0; i < scene->volumes.count; i++) {
         const SceneVolume *volume = &scene->volumes.items[i];

@@ -7,8 +7,8 @@ typedef struct HostRay {
     double near, far;
 } HostRay;
 
-static bool is_named(const SceneObject *object, const char *name) {
-    return !name || (object->name && strcmp(object->name, name) == 0);
+static uint32_t copies_named(const SceneObject *object, const char *name) {
+    return !name || (object->name && strcmp(object->name, name) == 0) ? object->copy_count : 0;
 }
 
 /* Keeps the part of the ray where height + t × slope is not positive. */
@@ -62,12 +62,14 @@ double pick_distance(const Scene *scene, const char *name, Vector origin, Vector
     double nearest = INFINITY;
     for (size_t i = 0; i < scene->objects.count; i++) {
         const SceneObject *object = &scene->objects.items[i];
-        Transform to_mesh;
-        if (!is_named(object, name) || !transform_invert(&object->transform, &to_mesh)) continue;
-        HostRay local = {transform_point(&to_mesh, origin), transform_direction(&to_mesh, direction), ray.near,
-                         lesser(ray.far, nearest)};
-        if (meets_box(local, scene->meshes.items[object->mesh].mesh.bounds))
-            nearest = lesser(nearest, nearest_triangle(scene, object, local));
+        for (uint32_t copy = 0; copy < copies_named(object, name); copy++) {
+            Transform to_world = object_transform(object, copy), to_mesh;
+            if (!transform_invert(&to_world, &to_mesh)) continue;
+            HostRay local = {transform_point(&to_mesh, origin), transform_direction(&to_mesh, direction), ray.near,
+                             lesser(ray.far, nearest)};
+            if (meets_box(local, scene->meshes.items[object->mesh].mesh.bounds))
+                nearest = lesser(nearest, nearest_triangle(scene, object, local));
+        }
     }
     return nearest;
 }
@@ -79,12 +81,13 @@ static Vector nearest_centroid(const Scene *scene, const char *name, Vector eye,
     for (size_t index = 0; index < scene->objects.count; index++) {
         const SceneObject *object = &scene->objects.items[index];
         const Mesh *mesh = &scene->meshes.items[object->mesh].mesh;
-        size_t count = is_named(object, name) ? mesh->triangle_count : 0;
+        size_t count = copies_named(object, name) ? mesh->triangle_count : 0;
+        Transform to_world = object_transform(object, 0);
         for (size_t i = 0; i < count; i++) {
             Vector sum = {0, 0, 0};
             for (int corner = 0; corner < 3; corner++)
                 sum = vector_add(sum, mesh_corner(mesh, &mesh->triangles[i], corner));
-            Vector centroid = transform_point(&object->transform, vector_scale(sum, 1.0 / 3));
+            Vector centroid = transform_point(&to_world, vector_scale(sum, 1.0 / 3));
             double cosine = vector_dot(vector_unit(vector_sub(centroid, eye)), aim);
             if (cosine <= best_cosine) continue;
             best_cosine = cosine;
@@ -98,9 +101,7 @@ bool pick_facing_point(const Scene *scene, const char *name, Vector eye, Vector 
     Box bounds = box_empty();
     for (size_t i = 0; i < scene->objects.count; i++) {
         const SceneObject *object = &scene->objects.items[i];
-        if (is_named(object, name))
-            bounds =
-                box_union(bounds, transform_box(&object->transform, scene->meshes.items[object->mesh].mesh.bounds));
+        if (copies_named(object, name)) bounds = box_union(bounds, object_box(scene, object));
     }
     if (box_is_empty(bounds)) return false;
     *point = box_centre(bounds);

@@ -181,6 +181,22 @@ static photic_status make_meshes(Planner *planner, photic_error *error) {
     return PHOTIC_OK;
 }
 
+/* A plane cuts each copy in its own way. */
+static photic_status part_copies(const Scene *scene, Prepared *prepared, photic_error *error) {
+    size_t count = 0, *firsts = allocate(scene->host.memory, size_t, scene->objects.count);
+    if (!firsts) return out_of_memory(error);
+    prepared->first_copies = firsts;
+    for (size_t i = 0; i < scene->objects.count; count += scene->objects.items[i++].copy_count) firsts[i] = count;
+    uint32_t *meshes = allocate(scene->host.memory, uint32_t, count);
+    if (!meshes) return out_of_memory(error);
+    for (size_t i = 0; i < scene->objects.count; i++)
+        for (uint32_t copy = 0; copy < scene->objects.items[i].copy_count; copy++)
+            meshes[firsts[i] + copy] = prepared->object_meshes[i];
+    memory_free(prepared->object_meshes);
+    prepared->object_meshes = meshes;
+    return PHOTIC_OK;
+}
+
 photic_status prepare_meshes(const Scene *scene, Prepared *prepared, photic_error *error) {
     *prepared = (Prepared){.object_meshes = allocate(scene->host.memory, uint32_t, scene->objects.count)};
     if (!prepared->object_meshes) return out_of_memory(error);
@@ -188,6 +204,7 @@ photic_status prepare_meshes(const Scene *scene, Prepared *prepared, photic_erro
     Planner planner = {.scene = scene, .prepared = prepared};
     photic_status status = plan(&planner, error);
     if (status == PHOTIC_OK && planner.recipes.count) status = make_meshes(&planner, error);
+    if (status == PHOTIC_OK && scene->sections.count) status = part_copies(scene, prepared, error);
     if (status == PHOTIC_OK && scene->sections.count) status = cut_by_sections(scene, prepared, error);
     memory_free(planner.material_needs);
     memory_free(planner.first_recipes);
@@ -202,5 +219,6 @@ void prepared_free(Prepared *prepared) {
     memory_free(prepared->derived.items);
     memory_free(prepared->owned.items);
     memory_free(prepared->object_meshes);
+    memory_free(prepared->first_copies);
     *prepared = (Prepared){0};
 }

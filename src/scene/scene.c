@@ -39,7 +39,10 @@ void scene_roll_back(Scene *scene, const SceneMark *mark) {
     for (size_t i = mark->materials; i < scene->materials.count; i++)
         options_free_texts(PHOTIC_GROUP_MATERIAL, &scene->materials.items[i].options);
     for (size_t i = mark->meshes; i < scene->meshes.count; i++) mesh_free(&scene->meshes.items[i].mesh);
-    for (size_t i = mark->objects; i < scene->objects.count; i++) memory_free(scene->objects.items[i].name);
+    for (size_t i = mark->objects; i < scene->objects.count; i++) {
+        memory_free(scene->objects.items[i].name);
+        memory_free(scene->objects.items[i].copies);
+    }
     for (size_t i = mark->lights; i < scene->lights.count; i++) free_light(&scene->lights.items[i]);
     for (size_t i = mark->volumes; i < scene->volumes.count; i++) density_grid_free(&scene->volumes.items[i].grid);
     for (size_t i = mark->model_choices; i < scene->model_choices.count; i++)
@@ -134,6 +137,15 @@ photic_status scene_add_material(Scene *scene, const photic_material_options *op
     return PHOTIC_OK;
 }
 
+static photic_status check_place(const Transform *transform, const Mesh *mesh, photic_error *error) {
+    for (int column = 0; column < 4; column++)
+        if (!(vector_length(transform_column(transform, column)) <= 2 * PHOTIC_FAR))
+            return fail(error, PHOTIC_INVALID, "the object's transform is not finite, or exceeds %g", PHOTIC_FAR);
+    if (box_reach(transform_box(transform, mesh->bounds)) > 2 * PHOTIC_FAR)
+        return fail(error, PHOTIC_INVALID, "the object reaches further out than %g", PHOTIC_FAR);
+    return PHOTIC_OK;
+}
+
 static photic_status place_object(const photic_object_options *options, const double *matrix, const Mesh *mesh,
                                   Transform *transform, photic_error *error) {
     *transform = transform_from_placement(options->position, options->rotation, options->scale);
@@ -142,12 +154,7 @@ static photic_status place_object(const photic_object_options *options, const do
         memcpy(inner.rows, matrix, sizeof inner.rows);
         *transform = transform_multiply(transform, &inner);
     }
-    for (int column = 0; column < 4; column++)
-        if (!(vector_length(transform_column(transform, column)) <= 2 * PHOTIC_FAR))
-            return fail(error, PHOTIC_INVALID, "the object's transform is not finite, or exceeds %g", PHOTIC_FAR);
-    if (box_reach(transform_box(transform, mesh->bounds)) > 2 * PHOTIC_FAR)
-        return fail(error, PHOTIC_INVALID, "the object reaches further out than %g", PHOTIC_FAR);
-    return PHOTIC_OK;
+    return check_place(transform, mesh, error);
 }
 
 static photic_status push_slots(Scene *scene, const photic_object_options *options, uint32_t slot_count,
@@ -174,6 +181,7 @@ static photic_status push_object(Scene *scene, const photic_object_options *opti
                             .mesh = options->mesh.index,
                             .first_slot = (uint32_t)scene->slots.count,
                             .motion = NONE,
+                            .copy_count = 1,
                             .shadow_catcher = options->shadow_catcher};
     vector_store(object->color, vector_of(options->color));
     if (options->name) {
@@ -199,6 +207,47 @@ photic_status scene_add_object(Scene *scene, const photic_object_options *option
         scene_roll_back(scene, &mark);
     else if (id)
         *id = (photic_object_id){(uint32_t)mark.objects, scene->objects.items[mark.objects].stamp};
+    return status;
+}
+
+Transform copy_transform(const SceneObject *object, uint32_t copy, const Transform *to_world) {
+    if (!object->copies) return *to_world;
+    const float *t = object->copies[copy].translation, *r = object->copies[copy].rotation,
+                *s = object->copies[copy].scale;
+    Transform local = transform_from_parts((double[]){t[0], t[1], t[2]}, (double[]){r[0], r[1], r[2], r[3]},
+                                           (double[]){s[0], s[1], s[2]});
+    return transform_multiply(to_world, &local);
+}
+
+Box object_box(const Scene *scene, const SceneObject *object) {
+    Box box = box_empty();
+    for (uint32_t copy = 0; copy < object->copy_count; copy++) {
+        Transform transform = object_transform(object, copy);
+        box = box_union(box, transform_box(&transform, scene->meshes.items[object->mesh].mesh.bounds));
+    }
+    return box;
+}
+
+static photic_status check_copies(const Scene *scene, const SceneObject *object, const Transform *to_world,
+                                  photic_error *error) {
+    for (uint32_t copy = 0; copy < object->copy_count; copy++) {
+        Transform transform = copy_transform(object, copy, to_world);
+        TRY(check_place(&transform, &scene->meshes.items[object->mesh].mesh, error));
+    }
+    return PHOTIC_OK;
+}
+
+photic_status scene_add_copies(Scene *scene, Copy *copies, uint32_t count, photic_error *error) {
+    SceneObject *last = &scene->objects.items[scene->objects.count - 1], object = *last;
+    object.copies = copies;
+    object.copy_count = count;
+    photic_status status = check_copies(scene, &object, &object.transform, error);
+    if (status == PHOTIC_OK && object.motion != NONE)
+        status = check_copies(scene, &object, &scene->motions.items[object.motion], error);
+    if (status == PHOTIC_OK)
+        *last = object;
+    else
+        memory_free(copies);
     return status;
 }
 

@@ -29,13 +29,21 @@ typedef struct SceneMesh {
     Mesh mesh;
 } SceneMesh;
 
+/* A place within its object's space. Files hold these as floats, so nothing is lost. */
+typedef struct Copy {
+    float translation[3], rotation[4], scale[3];
+    float color[3]; /* in place of the object's */
+} Copy;
+
 typedef struct SceneObject {
     uint32_t stamp;
     uint32_t mesh;
     uint32_t first_slot; /* its materials are the mesh's slot_count entries of Scene.slots from here */
     uint32_t motion;     /* NONE, or its transform at the shutter's close in Scene.motions */
     Transform transform;
-    char *name; /* may be NULL */
+    char *name;          /* may be NULL */
+    Copy *copies;        /* NULL if it stands once, at `transform` */
+    uint32_t copy_count; /* at least 1. Each is one instance in the kernels */
     float color[3];
     bool shadow_catcher;
 } SceneObject;
@@ -127,6 +135,8 @@ photic_status scene_add_material(Scene *scene, const photic_material_options *op
                                  photic_error *error);
 photic_status scene_add_object(Scene *scene, const photic_object_options *options, photic_object_id *id,
                                photic_error *error);
+/* Takes over the copies, also when it fails, and gives them to the object that was added last. */
+photic_status scene_add_copies(Scene *scene, Copy *copies, uint32_t count, photic_error *error);
 photic_status scene_add_section(Scene *scene, const photic_section_options *options, photic_error *error);
 photic_status scene_add_model_camera(Scene *scene, const photic_camera_options *options, photic_error *error);
 void scene_mark_moved(Scene *scene, uint32_t mesh); /* after its vertices were changed in place */
@@ -136,6 +146,13 @@ photic_status scene_move_vertices(Scene *scene, photic_mesh_id id, const float *
 photic_status scene_set_camera(Scene *scene, const photic_camera_options *options, photic_error *error);
 photic_status scene_set_environment(Scene *scene, const photic_environment_options *options, photic_error *error);
 photic_status scene_set_backdrop(Scene *scene, const photic_backdrop_options *options, photic_error *error);
+
+/* From the mesh to the world, given the object's transform at some moment. */
+Transform copy_transform(const SceneObject *object, uint32_t copy, const Transform *to_world);
+static inline Transform object_transform(const SceneObject *object, uint32_t copy) {
+    return copy_transform(object, copy, &object->transform);
+}
+Box object_box(const Scene *scene, const SceneObject *object); /* around all its copies, in the world */
 
 /* The image that an id names, or NULL for none. */
 const Image *scene_image(const Scene *scene, photic_image_id id);

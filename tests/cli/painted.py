@@ -18,7 +18,6 @@ def model(photic, mesh, material, *, single_sided=False, attributes=None, **node
     index = glb.mesh(mesh, glb.material((1, 1, 1), doubleSided=not single_sided))
     for name, values in (attributes or {}).items():
         accessor = glb.accessor(np.array(values, "<f4"))
-        glb.tables["accessors"][accessor]["type"] = f"VEC{len(values[0])}"
         glb.tables["meshes"][index]["primitives"][0]["attributes"][name] = accessor
     glb.place(index, name="Mesh", **node)
     path = photic.folder / f"model{len(list(photic.folder.glob('*.glb')))}.glb"

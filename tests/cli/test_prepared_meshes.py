@@ -53,7 +53,6 @@ def test_steeply_displaced_solids_have_no_cracks(photic, kind):
 
 @pytest.mark.parametrize("kind", ["cube", "sphere"])
 def test_displaced_solids_let_no_light_in(photic, kind):
-    """The bumps fade towards the poles: in a crease sharper than 90°, a ray can start beyond the other face."""
     heights = photic.rng.uniform(-0.01, 0.01, (24, 24)) * np.hanning(24)[:, None]
     assert light_inside(photic, kind, heights, bounces=2, scale=[1.7, 1]) == 0
 

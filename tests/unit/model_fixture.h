@@ -114,8 +114,8 @@ static inline size_t vertex_at(size_t object, size_t corner) {
 }
 
 static inline Vector corner_at(size_t object, size_t corner) {
-    return transform_point(&scene.objects.items[object].transform,
-                           vector_of_floats(mesh_of(object)->vertices[vertex_at(object, corner)].position));
+    Transform last_copy = object_transform(&scene.objects.items[object], scene.objects.items[object].copy_count - 1);
+    return transform_point(&last_copy, vector_of_floats(mesh_of(object)->vertices[vertex_at(object, corner)].position));
 }
 
 static inline Vector normal_at(size_t object, size_t corner) {

@@ -122,8 +122,8 @@ static void scenes_visibility_and_instances_decide_what_is_shown(void **state) {
     assert_string_equal(scene.objects.items[0].name, "seen");
     options.scene = "many";
     assert_loaded(load_gltf(members));
-    assert_int_equal(scene.objects.count, 3);
-    assert_vector(corner_at(2, 1), 2, 2, 0);
+    assert_int_equal(scene.objects.items[0].copy_count, 3);
+    assert_vector(corner_at(0, 1), 2, 2, 0);
     options.scene = "2";
     assert_refused(load_gltf(members), error, "there is no scene \"2\"; the model has \"many\", 1");
 }

@@ -17,7 +17,7 @@ typedef struct CpuDevice {
 
 typedef struct CpuScene {
     DeviceScene base;
-    RTCScene embree; /* NULL if rays are streamed from the start */
+    EmbreeScene embree; /* empty if rays are streamed from the start */
     uint64_t paths_before_stream;
     pthread_mutex_t stream_lock; /* films may ask for `streamed` at once */
     StreamScene streamed;
@@ -39,7 +39,8 @@ static void destroy(Device *device) {
 
 static void destroy_scene(DeviceScene *scene) {
     CpuScene *own = (CpuScene *)scene;
-    if (own->embree) rtcReleaseScene(own->embree);
+    if (own->embree.top) rtcReleaseScene(own->embree.top);
+    memory_free(own->embree.first_instances);
     memory_free((void *)own->streamed.bvh.quads);
     memory_free(own);
 }
@@ -101,7 +102,7 @@ static photic_status create_film(DeviceScene *scene, const KernelView *view, Ker
                      cpu->width.wavefront,
                      count,
                      allocate(memory, Wavefront, count),
-                     traced->embree ? traced->paths_before_stream : UINT64_MAX};
+                     traced->embree.top ? traced->paths_before_stream : UINT64_MAX};
     bool is_complete = own->workers;
     for (int i = 0; is_complete && i < count; i++) {
         KernelBatch batch = {.paths = allocate(memory, PathRecord, BATCH_PATHS),
@@ -109,8 +110,8 @@ static photic_status create_film(DeviceScene *scene, const KernelView *view, Ker
                              .outputs = allocate(memory, Quad, BATCH_PATHS * view->plane_count),
                              .trails = allocate(memory, Quad, BATCH_PATHS * TRAIL_LENGTH * view->learns)};
         own->workers[i].kernel = (Kernel){scene->flat->kernel, *view, film, batch, *learning, {0}};
-        own->workers[i].embree = traced->embree;
-        if (!traced->embree) own->workers[i].streamed = traced->streamed;
+        own->workers[i].embree = traced->embree.top ? &traced->embree : NULL;
+        if (!traced->embree.top) own->workers[i].streamed = traced->streamed;
         own->workers[i].stream_memory = allocate(memory, StreamMemory, traced->paths_before_stream != UINT64_MAX);
         is_complete = own->workers[i].stream_memory && batch.paths && batch.forks && batch.outputs && batch.trails;
     }

@@ -47,46 +47,49 @@ KERNEL void load_packet(const Kernel *kernel, vaddress record, size_t offset, Pa
     packet->triangle = splat_uint(0u);
 }
 
-KERNEL void open_context(QueryContext *context, const Kernel *kernel, const uint32_t *slots) {
+KERNEL void open_context(QueryContext *context, const Kernel *kernel, const EmbreeScene *scene, const uint32_t *slots) {
     rtcInitRayQueryContext(&context->embree);
     context->kernel = kernel;
+    context->first_instances = scene->first_instances;
     context->slots = slots;
 }
 
-KERNEL void trace_rays(const Kernel *kernel, RTCScene scene, vmask mask, vuint slot, bool are_coherent) {
+KERNEL void trace_rays(const Kernel *kernel, const EmbreeScene *scene, vmask mask, vuint slot, bool are_coherent) {
     vaddress record = locate(mask, kernel->batch.paths, slot);
     Packet packet;
     load_packet(kernel, record, offsetof(PathRecord, state), &packet);
     mask = except(mask, packet.far < 0.0f);
     vmask valid = mask & is_traceable(packet.origin, packet.direction, packet.far);
     QueryContext context;
-    open_context(&context, kernel, (const uint32_t *)&slot);
+    open_context(&context, kernel, scene, (const uint32_t *)&slot);
     struct RTCIntersectArguments arguments;
     rtcInitIntersectArguments(&arguments);
     arguments.context = &context.embree;
     if (are_coherent) arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
-    QUERY(rtcIntersect, &valid, scene, &packet, &arguments);
+    QUERY(rtcIntersect, &valid, scene->top, &packet, &arguments);
 
     PathState scrap;
     vaddress target = writable(mask, record, &scrap);
-    vuint instance = choose_uint(packet.instance != NONE, packet.instance, packet.geometry);
+    vmask has_hit = mask & (packet.geometry != NONE), is_copy = packet.instance != NONE;
+    vuint first = gather_uint(has_hit, scene->first_instances, choose_uint(is_copy, packet.instance, packet.geometry));
+    vuint instance = choose_uint(has_hit, first + choose_uint(is_copy, packet.copy, 0u), NONE);
     store_quad(target, offsetof(PathState, origin), with_w(packet.origin, packet.far));
     store_quad(target, offsetof(PathState, hit),
                make4(packet.u, packet.v, from_bits(packet.triangle), from_bits(instance)));
 }
 
 /* Returns the transmittance of each shadow ray. */
-KERNEL vfloat trace_shadow_rays(const Kernel *kernel, RTCScene scene, vmask mask, vuint slot) {
+KERNEL vfloat trace_shadow_rays(const Kernel *kernel, const EmbreeScene *scene, vmask mask, vuint slot) {
     Packet packet;
     load_packet(kernel, locate(mask, kernel->batch.paths, slot), offsetof(PathRecord, shadow), &packet);
     vmask valid = mask & is_traceable(packet.origin, packet.direction, packet.far);
     QueryContext context;
-    open_context(&context, kernel, (const uint32_t *)&slot);
+    open_context(&context, kernel, scene, (const uint32_t *)&slot);
     for (int lane = 0; lane < LANES; lane++) start_shadow_layers(&context.layers[lane]);
     struct RTCOccludedArguments arguments;
     rtcInitOccludedArguments(&arguments);
     arguments.context = &context.embree;
-    QUERY(rtcOccluded, &valid, scene, &packet, &arguments);
+    QUERY(rtcOccluded, &valid, scene->top, &packet, &arguments);
 
     vfloat transmittance;
     for (int lane = 0; lane < LANES; lane++) LANE(transmittance, lane) = context.layers[lane].transmittance;

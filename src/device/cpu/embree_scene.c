@@ -30,6 +30,9 @@ photic_status embree_open(const Host *host, RTCDevice *device, photic_error *err
     return PHOTIC_OK;
 }
 
+/* An array shares the kernels' transforms, but inverts one for each ray that enters it. */
+enum { MOST_SINGLE_INSTANCES = 1 << 16, MOST_ROOMY_INSTANCES = 1 << 19 };
+
 typedef struct Builder {
     RTCDevice device;
     const KernelScene *scene;
@@ -102,23 +105,52 @@ static RTCGeometry new_instance(const Builder *builder, const KernelInstance *in
     return geometry;
 }
 
-static photic_status fill_scene(const Builder *builder, RTCScene top, photic_error *error) {
+static RTCGeometry new_array(const Builder *builder, const KernelInstance *first, uint32_t count) {
+    RTCScene shown = mesh_scene(builder, first->mesh);
+    RTCGeometry geometry = shown ? rtcNewGeometry(builder->device, RTC_GEOMETRY_TYPE_INSTANCE_ARRAY) : NULL;
+    if (!geometry) return NULL;
+    rtcSetGeometryInstancedScene(geometry, shown);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_TRANSFORM, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, first->to_world,
+                               0, sizeof *first, count);
+    return geometry;
+}
+
+/* How many instances from `first` on could share an array; at least 1. */
+static uint32_t run_length(const Builder *builder, uint32_t first) {
+    const KernelInstance *all = builder->scene->instances;
+    uint32_t end = first;
+    while (end < builder->scene->instance_count && !builder->is_baked[end] && all[end].motion == NONE &&
+           all[end].mesh == all[first].mesh && !((all[end].flags ^ all[first].flags) & INSTANCE_MASK))
+        end++;
+    return end > first ? end - first : 1;
+}
+
+static RTCGeometry new_geometry(const Builder *builder, uint32_t first, uint32_t count) {
+    const KernelInstance *instance = &builder->scene->instances[first];
+    if (count > 1) return new_array(builder, instance, count);
+    if (!builder->is_baked[first]) return new_instance(builder, instance);
+    return new_triangles(builder, &builder->scene->meshes[instance->mesh], instance,
+                         instance->flags & INSTANCE_HAS_HOLES);
+}
+
+static photic_status fill_scene(const Builder *builder, const EmbreeScene *out, photic_error *error) {
     const KernelScene *scene = builder->scene;
     for (uint32_t i = 0; i < scene->instance_count; i++)
         if (scene->instances[i].flags & INSTANCE_HAS_HOLES) builder->has_holes[scene->instances[i].mesh] = true;
-    for (uint32_t i = 0; i < scene->instance_count; i++) {
-        const KernelInstance *instance = &scene->instances[i];
-        RTCGeometry geometry = builder->is_baked[i] ? new_triangles(builder, &scene->meshes[instance->mesh], instance,
-                                                                    instance->flags & INSTANCE_HAS_HOLES)
-                                                    : new_instance(builder, instance);
-        attach(top, geometry, instance->flags & INSTANCE_MASK, i);
+    bool uses_arrays = scene->instance_count > MOST_SINGLE_INSTANCES;
+    if (scene->instance_count > MOST_ROOMY_INSTANCES)
+        rtcSetSceneFlags(out->top, rtcGetSceneFlags(out->top) | RTC_SCENE_FLAG_COMPACT);
+    for (uint32_t first = 0, id = 0, count = 0; first < scene->instance_count; first += count, id++) {
+        count = uses_arrays ? run_length(builder, first) : 1;
+        out->first_instances[id] = first;
+        attach(out->top, new_geometry(builder, first, count), scene->instances[first].flags & INSTANCE_MASK, id);
         TRY(embree_status(builder->device, error));
     }
-    rtcCommitScene(top);
+    rtcCommitScene(out->top);
     return embree_status(builder->device, error);
 }
 
-photic_status embree_build(RTCDevice device, const FlatScene *flat, bool spatial_splits, RTCScene *scene,
+photic_status embree_build(RTCDevice device, const FlatScene *flat, bool spatial_splits, EmbreeScene *scene,
                            photic_error *error) {
     Memory *memory = flat->host.memory;
     size_t mesh_count = flat->kernel.mesh_count;
@@ -129,11 +161,12 @@ photic_status embree_build(RTCDevice device, const FlatScene *flat, bool spatial
                        is_baked,
                        allocate(memory, bool, mesh_count),
                        memory_allocate(memory, mesh_count, sizeof(void *))};
-    *scene = new_scene(&builder);
+    *scene = (EmbreeScene){new_scene(&builder), allocate(memory, uint32_t, flat->kernel.instance_count)};
     photic_status status = embree_status(device, error);
     if (status == PHOTIC_OK) {
-        bool is_ready = is_baked && builder.has_holes && builder.mesh_scenes && choose_baked_instances(flat, is_baked);
-        status = is_ready ? fill_scene(&builder, *scene, error) : out_of_memory(error);
+        bool is_ready = scene->first_instances && is_baked && builder.has_holes && builder.mesh_scenes &&
+                        choose_baked_instances(flat, is_baked);
+        status = is_ready ? fill_scene(&builder, scene, error) : out_of_memory(error);
     }
     for (size_t i = 0; builder.mesh_scenes && i < mesh_count; i++)
         if (builder.mesh_scenes[i]) rtcReleaseScene(builder.mesh_scenes[i]);

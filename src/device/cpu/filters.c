@@ -14,7 +14,9 @@ bool candidate_stops(const Kernel *kernel, uint32_t slot, Candidate candidate, S
 
 static Candidate candidate_at(const struct RTCFilterFunctionNArguments *arguments, unsigned i) {
     unsigned instance = HIT_FIELD(unsigned, instID);
-    return (Candidate){instance == RTC_INVALID_GEOMETRY_ID ? HIT_FIELD(unsigned, geomID) : instance,
+    const uint32_t *firsts = ((const QueryContext *)arguments->context)->first_instances;
+    return (Candidate){instance == NONE ? firsts[HIT_FIELD(unsigned, geomID)]
+                                        : firsts[instance] + HIT_FIELD(unsigned, instPrimID),
                        HIT_FIELD(unsigned, primID), HIT_FIELD(float, u), HIT_FIELD(float, v)};
 }
 

@@ -6,9 +6,15 @@
 
 enum { MOST_LANES = 16 };
 
+typedef struct EmbreeScene {
+    RTCScene top;
+    uint32_t *first_instances; /* for each of its geometries, since an array holds many */
+} EmbreeScene;
+
 typedef struct QueryContext {
     struct RTCRayQueryContext embree;
     const Kernel *kernel;
+    const uint32_t *first_instances;
     const uint32_t *slots;
     ShadowLayers layers[MOST_LANES];
 } QueryContext;

@@ -5,8 +5,10 @@
 #include "device/cuda/bvh/scene_bvh.h"
 
 enum { QUICK_TRIANGLES = 1 << 20, MOST_TRIANGLES = 1 << 23, PATHS_PER_TRIANGLE = 16 };
+enum { MOST_INSTANCES = 1 << 18 }; /* with more, the build would take several times the scene's memory */
 
 uint64_t paths_before_stream(const FlatScene *flat) {
+    if (flat->kernel.instance_count > MOST_INSTANCES) return UINT64_MAX;
     uint64_t triangles = 0;
     for (size_t i = 0; i < flat->kernel.mesh_count; i++) triangles += flat->kernel.meshes[i].triangle_count;
     return triangles <= QUICK_TRIANGLES ? 0 : triangles <= MOST_TRIANGLES ? PATHS_PER_TRIANGLE * triangles : UINT64_MAX;

@@ -8,7 +8,7 @@
 
 typedef struct Wavefront {
     Kernel kernel;
-    RTCScene embree; /* NULL where rays are streamed */
+    const struct EmbreeScene *embree; /* NULL where rays are streamed */
     StreamScene streamed;
     StreamMemory *stream_memory;
     Tally tally;

@@ -108,7 +108,6 @@ void gltf_sample(Reader *reader, const GltfNode *node, GltfPath path, double tim
 /* nodes.c */
 void gltf_read_nodes(Reader *reader);
 void gltf_pose_nodes(Reader *reader);
-Transform gltf_transform_of(const double translation[3], const double rotation[4], const double scale[3]);
 
 /* objects.c */
 void gltf_place_nodes(Reader *reader);

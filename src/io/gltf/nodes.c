@@ -1,16 +1,6 @@
 /* The tree of nodes: its order, its transforms, and which part of it is shown. */
 #include "io/gltf/gltf.h"
 
-Transform gltf_transform_of(const double translation[3], const double rotation[4], const double scale[3]) {
-    double x = rotation[0], y = rotation[1], z = rotation[2], w = rotation[3];
-    double norm = x * x + y * y + z * z + w * w, s = norm > 0 ? 2 / norm : 0;
-    Vector right = {1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w)};
-    Vector up = {s * (x * y - z * w), 1 - s * (x * x + z * z), s * (y * z + x * w)};
-    Vector back = {s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y)};
-    return transform_from_columns(vector_scale(right, scale[0]), vector_scale(up, scale[1]),
-                                  vector_scale(back, scale[2]), vector_of(translation));
-}
-
 static Transform local_transform(Reader *reader, const GltfNode *node, double time) {
     double matrix[16], translation[3] = {0, 0, 0}, rotation[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
     if (get_numbers(reader, node->json, "matrix", matrix, 16))
@@ -22,7 +12,7 @@ static Transform local_transform(Reader *reader, const GltfNode *node, double ti
     gltf_sample(reader, node, PATH_TRANSLATION, time, translation, 3);
     gltf_sample(reader, node, PATH_ROTATION, time, rotation, 4);
     gltf_sample(reader, node, PATH_SCALE, time, scale, 3);
-    return gltf_transform_of(translation, rotation, scale);
+    return transform_from_parts(translation, rotation, scale);
 }
 
 static void link_parents(Reader *reader, uint32_t count) {

@@ -5,31 +5,33 @@
 #include "base/text.h"
 #include "io/gltf/accessors.h"
 
-static Transform in_world(const Gltf *gltf, const Transform *node, const Transform *local) {
-    Transform to_model = transform_multiply(node, local);
-    return transform_multiply(&gltf->to_world, &to_model);
-}
-
-static void add_object(Reader *reader, const GltfNode *node, photic_object_options object, const Transform *local) {
-    const ModelLoad *load = &reader->gltf->load;
-    Transform at_open = in_world(reader->gltf, &node->to_model, local), at_close;
+static void add_object(Reader *reader, const GltfNode *node, photic_object_options object) {
+    const Gltf *gltf = reader->gltf;
+    Transform at_open = transform_multiply(&gltf->to_world, &node->to_model), at_close;
     object.matrix = (const double *)at_open.rows;
-    if (node->is_moving && load->options->shutter > 0) {
-        at_close = in_world(reader->gltf, &node->to_model_at_close, local);
+    if (node->is_moving && gltf->load.options->shutter > 0) {
+        at_close = transform_multiply(&gltf->to_world, &node->to_model_at_close);
         object.end_matrix = (const double *)at_close.rows;
     }
-    adopt(reader, node->json, scene_add_object(load->scene, &object, NULL, reader->error));
+    adopt(reader, node->json, scene_add_object(gltf->load.scene, &object, NULL, reader->error));
 }
 
-static void read_doubles(const Accessor *accessor, size_t index, double *out) {
-    float values[4];
-    if (accessor->data) accessor_read_one(accessor, index, values);
-    for (size_t i = 0; accessor->data && i < accessor->width; i++) out[i] = values[i];
+enum { TRANSLATION, ROTATION, SCALE, COLOR, KINDS };
+
+static Copy read_copy(const Accessor accessors[KINDS], size_t index) {
+    float values[KINDS][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}, {1, 1, 1}};
+    for (int kind = 0; kind < KINDS; kind++)
+        if (accessors[kind].data) accessor_read_one(&accessors[kind], index, values[kind]);
+    Copy copy;
+    memcpy(copy.translation, values[TRANSLATION], sizeof copy.translation);
+    memcpy(copy.rotation, values[ROTATION], sizeof copy.rotation);
+    memcpy(copy.scale, values[SCALE], sizeof copy.scale);
+    for (int i = 0; i < 3; i++) copy.color[i] = (float)lesser(1, greater(0, values[COLOR][i]));
+    return copy;
 }
 
 static void add_instances(Reader *reader, const GltfNode *node, const json_t *attributes,
-                          photic_object_options *object) {
-    enum { TRANSLATION, ROTATION, SCALE, COLOR, KINDS };
+                          photic_object_options object) {
     static const char *const NAMES[KINDS] = {"TRANSLATION", "ROTATION", "SCALE", "_COLOR_0"};
     Accessor accessors[KINDS];
     size_t count = 0;
@@ -41,15 +43,13 @@ static void add_instances(Reader *reader, const GltfNode *node, const json_t *at
     for (int i = 0; i < KINDS; i++)
         if (accessors[i].data && accessors[i].count != count)
             refuse(reader, attributes, NAMES[i], "has %zu elements for %zu instances", accessors[i].count, count);
-    reader_spend(reader, attributes, count, sizeof(SceneObject) + object->material_count * sizeof(uint32_t));
-    for (size_t i = 0; i < count && is_ok(reader); i++) {
-        double values[KINDS][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}, {1, 1, 1}};
-        for (int kind = 0; kind < KINDS; kind++) read_doubles(&accessors[kind], i, values[kind]);
-        for (int k = 0; k < 3; k++) object->color[k] = lesser(1, greater(0, values[COLOR][k]));
-        Transform local = gltf_transform_of(values[TRANSLATION], values[ROTATION], values[SCALE]);
-        add_object(reader, node, *object, &local);
-        object->name = NULL; /* a name for each would double their memory */
-    }
+    if (count > MESH_MAX_COUNT) refuse(reader, attributes, NULL, "has more than %d instances", MESH_MAX_COUNT);
+    reader_spend(reader, attributes, count, sizeof(Copy) + sizeof(KernelInstance));
+    if (count && is_ok(reader)) add_object(reader, node, object);
+    Copy *copies = count && is_ok(reader) ? reader_allocate(reader, count, sizeof(Copy)) : NULL;
+    for (size_t i = 0; copies && i < count; i++) copies[i] = read_copy(accessors, i);
+    if (copies)
+        adopt(reader, node->json, scene_add_copies(reader->gltf->load.scene, copies, (uint32_t)count, reader->error));
     for (int i = 0; i < KINDS; i++) accessor_close(&accessors[i]);
 }
 
@@ -65,11 +65,10 @@ static void add_shape(Reader *reader, const GltfNode *node, const char *name) {
     object.material_count = mesh->slot_count;
     const json_t *attributes =
         get_object(reader, get_extension(reader, node->json, "EXT_mesh_gpu_instancing"), "attributes");
-    Transform identity = transform_identity();
     if (attributes)
-        add_instances(reader, node, attributes, &object);
+        add_instances(reader, node, attributes, object);
     else if (is_ok(reader))
-        add_object(reader, node, object, &identity);
+        add_object(reader, node, object);
 }
 
 static void store(double out[3], Vector vector) {

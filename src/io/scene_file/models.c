@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "io/scene_file/reader.h"
+#include "scene/mend.h"
 
 static bool is_placement(const photic_option *option) {
     return option->offset == offsetof(photic_model_options, position) ||
@@ -64,7 +65,9 @@ static photic_status repeat_object(Reader *reader, size_t index, const Transform
     for (int i = 0; i < 3; i++) object.color[i] = original.color[i];
     photic_status status = scene_add_object(scene, &object, NULL, reader->error);
     memory_free(materials);
-    return status;
+    if (status != PHOTIC_OK || !original.copies) return status;
+    Copy *copies = memory_copy(scene->host.memory, original.copies, original.copy_count, sizeof(Copy));
+    return copies ? scene_add_copies(scene, copies, original.copy_count, reader->error) : out_of_memory(reader->error);
 }
 
 static photic_status repeat(Reader *reader, const ModelSource *source, const photic_model_options *options) {
@@ -108,13 +111,14 @@ static photic_status read_model(Reader *reader, json_t *item, bool wants_nodes, 
 /* Overrides wait until all are placed, so that each repeat starts from the model as its file has it. */
 static photic_status place_and_override(Reader *reader, json_t *list, PlacedModel *placed) {
     size_t count = json_array_size(list);
+    SceneMark start = scene_mark(reader->scene);
     bool wants_nodes = false;
     for (size_t i = 0; i < count; i++) wants_nodes |= json_object_get(json_array_get(list, i), "objects") != NULL;
     for (size_t i = 0; i < count; i++)
         TRY_AT(reader, NULL, i, read_model(reader, json_array_get(list, i), wants_nodes, &placed[i]));
     for (size_t i = 0; i < count; i++)
         TRY_AT(reader, NULL, i, override_model(reader, json_array_get(list, i), placed[i]));
-    return PHOTIC_OK;
+    return scene_mend(reader->scene, &start, reader->given->file, reader->error);
 }
 
 photic_status read_models(Reader *reader, json_t *list) {

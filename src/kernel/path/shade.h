@@ -338,6 +338,7 @@ KERNEL void open_hit(const KernelScene *scene, vmask mask, const Path *path, Sur
     hit->surface = surface;
     load_triangle(scene, mask, path->instance, path->triangle, path->time, surface);
     place_on_triangle(surface, path->u, path->v);
+    keep_off_edges(surface);
     open_material(scene, mask, surface->face.material, surface, &hit->material);
     hit->view.is_back = dot(path->direction, surface->normal) > 0.0f;
 }

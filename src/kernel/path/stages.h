@@ -126,6 +126,7 @@ KERNEL Outcome advance_path(const Kernel *kernel, vmask mask, vuint slot) {
     }
 
     misses = except(misses, walks);
+    if (scene_has(scene, MATERIAL_SOLID)) leave_through_hole(scene, misses, &path);
     if (has_panes(kernel) && any_lane(misses)) end_chains(kernel, misses, &path);
     if (any_lane(misses & travels)) escape(kernel, misses & travels, &path);
     if (any_lane(hits)) outcome = shade_surface(kernel, hits, is_new, &path, sampler);

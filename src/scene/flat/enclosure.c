@@ -16,10 +16,11 @@ static bool box_holds(Box box, Vector point) {
 }
 
 /* By the winding number, which forgives small holes. Of several materials, the one that looms largest counts. */
-static uint32_t solid_around(const Scene *scene, const FlatScene *flat, const SceneObject *object, Vector point) {
+static uint32_t solid_around(const Scene *scene, const FlatScene *flat, const SceneObject *object,
+                             const Transform *to_world, Vector point) {
     const Mesh *mesh = &scene->meshes.items[object->mesh].mesh;
     Transform to_mesh;
-    if (!transform_invert(&object->transform, &to_mesh)) return NONE;
+    if (!transform_invert(to_world, &to_mesh)) return NONE;
     point = transform_point(&to_mesh, point);
     if (!box_holds(mesh->bounds, point)) return NONE;
     uint32_t found = NONE;
@@ -39,17 +40,19 @@ void find_enclosing_solids(const Scene *scene, const FlatScene *flat, const Vect
     double volumes[SOLID_DEPTH];
     for (int i = 0; i < SOLID_DEPTH; i++) solids[i] = NONE, volumes[i] = INFINITY;
     if (!(flat->kernel.material_flags & MATERIAL_SOLID) || is_cut_away(scene, points[0])) return;
-    for (size_t index = 0; index < scene->objects.count; index++) {
-        const SceneObject *object = &scene->objects.items[index];
-        uint32_t material = solid_around(scene, flat, object, points[0]);
-        for (int i = 1; i < point_count && material != NONE; i++)
-            material = solid_around(scene, flat, object, points[i]);
-        if (material == NONE) continue;
-        Vector size = box_size(scene->meshes.items[object->mesh].mesh.bounds);
-        double volume = fabs(size.x * size.y * size.z * transform_determinant(&object->transform));
-        for (int i = SOLID_DEPTH - 1; i >= 0 && volume < volumes[i]; i--) {
-            if (i + 1 < SOLID_DEPTH) solids[i + 1] = solids[i], volumes[i + 1] = volumes[i];
-            solids[i] = material, volumes[i] = volume;
+    for (size_t index = 0; index < scene->objects.count; index++)
+        for (uint32_t copy = 0; copy < scene->objects.items[index].copy_count; copy++) {
+            const SceneObject *object = &scene->objects.items[index];
+            Transform to_world = object_transform(object, copy);
+            uint32_t material = solid_around(scene, flat, object, &to_world, points[0]);
+            for (int i = 1; i < point_count && material != NONE; i++)
+                material = solid_around(scene, flat, object, &to_world, points[i]);
+            if (material == NONE) continue;
+            Vector size = box_size(scene->meshes.items[object->mesh].mesh.bounds);
+            double volume = fabs(size.x * size.y * size.z * transform_determinant(&to_world));
+            for (int i = SOLID_DEPTH - 1; i >= 0 && volume < volumes[i]; i--) {
+                if (i + 1 < SOLID_DEPTH) solids[i + 1] = solids[i], volumes[i + 1] = volumes[i];
+                solids[i] = material, volumes[i] = volume;
+            }
         }
-    }
 }

@@ -101,6 +101,8 @@ photic_status flatten_environment(Flattener *flattener) {
     if (is_sky) TRY(sky_image(&flat->host, options, &panorama, &sun, flattener->error));
     if (is_studio || is_sky) TRY(flat_own(flattener, panorama.pixels));
     flat->has_real_units |= is_sky;
+    flat->has_only_model_lamps = !is_studio && !is_sky && !given && !has_color;
+    for (size_t i = 0; i < scene->lights.count; i++) flat->has_only_model_lamps &= scene->lights.items[i].from_model;
 
     KernelEnvironment *environment = &flat->kernel.environment;
     double plain = panorama.pixels ? 1 : 0;

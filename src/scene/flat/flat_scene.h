@@ -29,7 +29,7 @@ typedef struct FlatScene {
     Vector origin; /* kernel coordinates are the world's less this, so that a far-off scene keeps its precision */
     Box bounds;    /* in kernel coordinates, without the automatic floor */
     photic_scene_stats stats;
-    bool has_real_units;
+    bool has_real_units, has_only_model_lamps;
     const char *light_groups[MOST_LIGHT_GROUPS]; /* their names; the kernels number them from 1 */
     uint32_t light_group_count;
     float backdrop_color[3]; /* these three describe a BACKDROP_LAYER */

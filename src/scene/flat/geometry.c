@@ -7,8 +7,8 @@ static size_t scene_mesh_count(const Flattener *flattener) {
 }
 
 /* NULL if the object shows nothing. */
-static const Mesh *traced_mesh(const Flattener *flattener, size_t object) {
-    uint32_t index = flattener->flat->prepared.object_meshes[object];
+static const Mesh *traced_mesh(const Flattener *flattener, size_t object, uint32_t copy) {
+    uint32_t index = *prepared_index(&flattener->flat->prepared, object, copy);
     const Mesh *mesh = index == NONE ? NULL : prepared_mesh(flattener->scene, &flattener->flat->prepared, index);
     return mesh && mesh->triangle_count ? mesh : NULL;
 }
@@ -31,15 +31,20 @@ static void measure_scene(Flattener *flattener) {
     Box bounds = box_empty();
     for (size_t i = 0; i < scene->objects.count; i++) {
         const SceneObject *object = &scene->objects.items[i];
-        const Mesh *mesh = traced_mesh(flattener, i);
-        if (!mesh) continue;
-        Box box = transform_box(&object->transform, mesh->bounds);
-        if (needs_ground && box.min.y < bounds.min.y) box.min.y = lowest_point(mesh, &object->transform);
-        if (object->motion != NONE)
-            box = box_union(box, transform_box(&scene->motions.items[object->motion], mesh->bounds));
-        bounds = box_union(bounds, box);
-        flat->stats.objects++;
-        flat->stats.triangles += mesh->triangle_count;
+        for (uint32_t copy = 0; copy < object->copy_count; copy++) {
+            const Mesh *mesh = traced_mesh(flattener, i, copy);
+            if (!mesh) continue;
+            flat->stats.objects++;
+            flat->stats.triangles += mesh->triangle_count;
+            Transform transform = object_transform(object, copy);
+            Box box = transform_box(&transform, mesh->bounds);
+            if (needs_ground && box.min.y < bounds.min.y) box.min.y = lowest_point(mesh, &transform);
+            bounds = box_union(bounds, box);
+            if (object->motion == NONE) continue;
+            transform = copy_transform(object, copy, &scene->motions.items[object->motion]);
+            bounds = box_union(bounds, transform_box(&transform, mesh->bounds));
+            flattener->moving_count++;
+        }
     }
     /* Fog says where the ground is only if nothing stands on it. */
     bool has_subject = flat->stats.objects || has_visible_volume(scene);
@@ -102,7 +107,9 @@ static void store_rows(Quad rows[3], const Transform *transform, Vector origin) 
         rows[row] = quad_of(vector_of(transform->rows[row]), transform->rows[row][3] - vector_axis(origin, row));
 }
 
-static void add_instance(Flattener *flattener, const SceneObject *object, uint32_t mesh_index) {
+static void add_instance(Flattener *flattener, const SceneObject *object, uint32_t copy, uint32_t mesh_index) {
+    const float *color = object->copies ? object->copies[copy].color : object->color;
+    Transform transform = object_transform(object, copy);
     FlatScene *flat = flattener->flat;
     KernelScene *kernel = &flat->kernel;
     const Mesh *mesh = prepared_mesh(flattener->scene, &flat->prepared, mesh_index);
@@ -110,16 +117,21 @@ static void add_instance(Flattener *flattener, const SceneObject *object, uint32
     *instance = (KernelInstance){.mesh = mesh_index,
                                  .first_slot = object->first_slot,
                                  .flags = object->shadow_catcher ? RAY_SEES_CATCHERS : RAY_SEES_OBJECTS,
-                                 .motion = object->motion == NONE ? NONE : 3 * object->motion,
-                                 .color = {object->color[0], object->color[1], object->color[2]},
+                                 .motion = NONE,
+                                 .color = {color[0], color[1], color[2]},
                                  .first_emitter = NONE};
-    store_rows(instance->to_world, &object->transform, flat->origin);
+    store_rows(instance->to_world, &transform, flat->origin);
+    if (object->motion != NONE) {
+        Transform at_close = copy_transform(object, copy, &flattener->scene->motions.items[object->motion]);
+        instance->motion = 3 * flattener->moving_count++;
+        store_rows(flattener->motions + instance->motion, &at_close, flat->origin);
+    }
     uint32_t material_flags = 0;
     for (size_t slot = 0; slot < mesh->slot_count; slot++)
         material_flags |= kernel->materials[kernel->slots[object->first_slot + slot]].flags;
     if (mesh->colors && material_flags & MATERIAL_HOLES_IF_PAINTED) material_flags |= MATERIAL_HOLES;
     if (material_flags & MATERIAL_HOLES) instance->flags |= INSTANCE_HAS_HOLES;
-    if (transform_determinant(&object->transform) < 0) instance->flags |= INSTANCE_MIRRORED;
+    if (transform_determinant(&transform) < 0) instance->flags |= INSTANCE_MIRRORED;
     if (mesh->uvs[1]) instance->flags |= INSTANCE_HAS_SECOND_UV;
     if (mesh->colors) instance->flags |= INSTANCE_HAS_VERTEX_COLORS;
     kernel->material_flags |= material_flags;
@@ -141,7 +153,7 @@ static photic_status add_floor(Flattener *flattener) {
         .transform = transform_from_columns((Vector){size, 0, 0}, (Vector){0, size, 0}, (Vector){0, 0, size}, centre),
         .color = {1, 1, 1},
         .shadow_catcher = true};
-    add_instance(flattener, &floor, (uint32_t)scene_mesh_count(flattener) - 1);
+    add_instance(flattener, &floor, 0, (uint32_t)scene_mesh_count(flattener) - 1);
     return PHOTIC_OK;
 }
 
@@ -150,34 +162,39 @@ static uint32_t own_slot_count(const Scene *scene, size_t object) {
 }
 
 /* An object with coloured caps needs a longer list of slots than it has. 0 for any other. */
-static uint32_t capped_slot_count(const Flattener *flattener, size_t object) {
-    const Mesh *mesh = traced_mesh(flattener, object);
+static uint32_t capped_slot_count(const Flattener *flattener, size_t object, uint32_t copy) {
+    const Mesh *mesh = traced_mesh(flattener, object, copy);
     return mesh && mesh->slot_count > own_slot_count(flattener->scene, object) ? mesh->slot_count : 0;
 }
 
 static void add_objects(Flattener *flattener, uint32_t *slots) {
     const Scene *scene = flattener->scene;
     uint32_t next_slot = (uint32_t)scene->slots.count + 1;
-    for (size_t i = 0; i < scene->objects.count; i++) {
-        if (!traced_mesh(flattener, i)) continue;
-        SceneObject object = scene->objects.items[i];
-        uint32_t own = own_slot_count(scene, i), count = capped_slot_count(flattener, i);
-        for (uint32_t slot = 0; slot < count; slot++)
-            slots[next_slot + slot] =
-                slot < own ? slots[object.first_slot + slot] : cap_material_index(scene, slot - own);
-        if (count) object.first_slot = next_slot;
-        next_slot += count;
-        add_instance(flattener, &object, flattener->flat->prepared.object_meshes[i]);
-    }
+    for (size_t i = 0; i < scene->objects.count; i++)
+        for (uint32_t copy = 0; copy < scene->objects.items[i].copy_count; copy++) {
+            if (!traced_mesh(flattener, i, copy)) continue;
+            SceneObject object = scene->objects.items[i];
+            uint32_t own = own_slot_count(scene, i), count = capped_slot_count(flattener, i, copy);
+            for (uint32_t slot = 0; slot < count; slot++)
+                slots[next_slot + slot] =
+                    slot < own ? slots[object.first_slot + slot] : cap_material_index(scene, slot - own);
+            if (count) object.first_slot = next_slot;
+            next_slot += count;
+            add_instance(flattener, &object, copy, *prepared_index(&flattener->flat->prepared, i, copy));
+        }
 }
 
 photic_status flatten_geometry(Flattener *flattener) {
     const Scene *scene = flattener->scene;
     FlatScene *flat = flattener->flat;
     measure_scene(flattener);
+    if (flat->stats.objects > MESH_MAX_COUNT)
+        return fail(flattener->error, PHOTIC_INVALID, "the scene has more than %d instances", MESH_MAX_COUNT);
 
     size_t slot_count = scene->slots.count + 1;
-    for (size_t i = 0; i < scene->objects.count; i++) slot_count += capped_slot_count(flattener, i);
+    for (size_t i = 0; i < scene->objects.count; i++)
+        for (uint32_t copy = 0; copy < scene->objects.items[i].copy_count; copy++)
+            slot_count += capped_slot_count(flattener, i, copy);
     uint32_t *slots = flat_array(flattener, flat->kernel.slots, slot_count);
     flattener->instances = flat_array(flattener, flat->kernel.instances, flat->stats.objects + flattener->has_floor);
     if (!slots || !flattener->instances) return PHOTIC_OUT_OF_MEMORY;
@@ -185,11 +202,10 @@ photic_status flatten_geometry(Flattener *flattener) {
         slots[i] = scene->slots.items[i] == NONE ? default_material_index(scene) : scene->slots.items[i];
     slots[scene->slots.count] = floor_material_index(scene);
 
-    if (scene->motions.count) {
-        Quad *motions = flat_array(flattener, flat->kernel.motions, 3 * scene->motions.count);
-        if (!motions) return PHOTIC_OUT_OF_MEMORY;
-        for (size_t i = 0; i < scene->motions.count; i++)
-            store_rows(motions + 3 * i, &scene->motions.items[i], flat->origin);
+    if (flattener->moving_count) {
+        flattener->motions = flat_array(flattener, flat->kernel.motions, 3 * (size_t)flattener->moving_count);
+        if (!flattener->motions) return PHOTIC_OUT_OF_MEMORY;
+        flattener->moving_count = 0;
     }
     add_objects(flattener, slots);
     if (flattener->has_floor) TRY(add_floor(flattener));

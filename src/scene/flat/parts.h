@@ -9,6 +9,8 @@ typedef struct Flattener {
     photic_error *error;
     ARRAY(KernelTexture) textures;
     KernelInstance *instances;
+    Quad *motions;
+    uint32_t moving_count; /* of instances: first all of them, then those that are done */
     bool has_floor;
     bool uses_model_lights;
 } Flattener;

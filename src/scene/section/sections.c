@@ -12,6 +12,7 @@ enum { MOST_STEPS = 256, COMPARED_CUTS = 2048 };
 /* An object that some plane goes through. */
 typedef struct Cut {
     size_t object;
+    uint32_t copy;
     Box bounds;
     double step;
     double retreat; /* how far behind the planes it is cut, so that no caps that overlap coincide */
@@ -42,8 +43,8 @@ bool is_cut_away(const Scene *scene, Vector point) {
     return false;
 }
 
-static const Mesh *uncut_mesh(const Cutter *cutter, size_t object) {
-    return prepared_mesh(cutter->scene, cutter->prepared, cutter->prepared->object_meshes[object]);
+static const Mesh *uncut_mesh(const Cutter *cutter, size_t object, uint32_t copy) {
+    return prepared_mesh(cutter->scene, cutter->prepared, *prepared_index(cutter->prepared, object, copy));
 }
 
 typedef enum Fate { KEPT, CUT, REMOVED } Fate;
@@ -70,28 +71,33 @@ static double step_for(const Mesh *mesh, const Transform *to_world, double scene
     return STEP * (2 * reach + lesser(vector_length(origin), 2.5 * scene_size));
 }
 
+static bool plan_cut(Cutter *cutter, size_t object, uint32_t copy, double scene_size) {
+    const Scene *scene = cutter->scene;
+    const Mesh *mesh = uncut_mesh(cutter, object, copy);
+    if (scene->objects.items[object].shadow_catcher || box_is_empty(mesh->bounds)) return true;
+    Transform to_world = object_transform(&scene->objects.items[object], copy);
+    double step = step_for(mesh, &to_world, scene_size);
+    Fate fate = KEPT;
+    for (size_t k = 0; k < scene->sections.count && fate != REMOVED; k++) {
+        Plane plane = plane_for(&scene->sections.items[k], &to_world);
+        Fate own = fate_of(mesh, &plane, step);
+        if (own != KEPT) fate = own;
+    }
+    if (fate == REMOVED) *prepared_index(cutter->prepared, object, copy) = NONE;
+    if (fate != CUT) return true;
+    Cut *cut = array_push(scene->host.memory, &cutter->cuts);
+    if (cut)
+        *cut = (Cut){.object = object, .copy = copy, .bounds = transform_box(&to_world, mesh->bounds), .step = step};
+    return cut;
+}
+
 static bool find_cuts(Cutter *cutter) {
     const Scene *scene = cutter->scene;
     Box all = box_empty();
+    for (size_t i = 0; i < scene->objects.count; i++) all = box_union(all, object_box(scene, &scene->objects.items[i]));
     for (size_t i = 0; i < scene->objects.count; i++)
-        all = box_union(all, transform_box(&scene->objects.items[i].transform, uncut_mesh(cutter, i)->bounds));
-    for (size_t i = 0; i < scene->objects.count; i++) {
-        const SceneObject *object = &scene->objects.items[i];
-        const Mesh *mesh = uncut_mesh(cutter, i);
-        if (object->shadow_catcher || box_is_empty(mesh->bounds)) continue;
-        double step = step_for(mesh, &object->transform, vector_length(box_size(all)));
-        Fate fate = KEPT;
-        for (size_t k = 0; k < scene->sections.count && fate != REMOVED; k++) {
-            Plane plane = plane_for(&scene->sections.items[k], &object->transform);
-            Fate own = fate_of(mesh, &plane, step);
-            if (own != KEPT) fate = own;
-        }
-        if (fate == REMOVED) cutter->prepared->object_meshes[i] = NONE;
-        if (fate != CUT) continue;
-        Cut *cut = array_push(scene->host.memory, &cutter->cuts);
-        if (!cut) return false;
-        *cut = (Cut){.object = i, .bounds = transform_box(&object->transform, mesh->bounds), .step = step};
-    }
+        for (uint32_t copy = 0; copy < scene->objects.items[i].copy_count; copy++)
+            if (!plan_cut(cutter, i, copy, vector_length(box_size(all)))) return false;
     return true;
 }
 
@@ -99,7 +105,8 @@ static int by_size(const void *left, const void *right) {
     const Cut *a = left, *b = right;
     double difference = vector_length(box_size(a->bounds)) - vector_length(box_size(b->bounds));
     if (difference != 0) return difference < 0 ? -1 : 1;
-    return a->object < b->object ? -1 : a->object > b->object;
+    if (a->object != b->object) return a->object < b->object ? -1 : 1;
+    return a->copy < b->copy ? -1 : a->copy > b->copy;
 }
 
 static bool overlap(Box a, Box b) {
@@ -119,7 +126,7 @@ static void stagger(const Cutter *cutter) {
         size_t first = i < COMPARED_CUTS || cutter->cuts.count - i < COMPARED_CUTS / 8 ? 0 : i - COMPARED_CUTS;
         for (const Cut *other = cuts + first; other < cut; other++) {
             if (!overlap(cut->bounds, other->bounds)) continue;
-            double levels = lesser(uncut_mesh(cutter, other->object)->slot_count, CAP_LEVELS);
+            double levels = lesser(uncut_mesh(cutter, other->object, other->copy)->slot_count, CAP_LEVELS);
             cut->retreat =
                 greater(cut->retreat, other->retreat + (levels - 1) * other->step + greater(cut->step, other->step));
         }
@@ -137,10 +144,11 @@ static bool takes_cap(const Scene *scene, uint32_t index) {
 static bool clip_and_cap(const Scene *scene, const Cut *cut, Clipper *clipper, Plane *planes, bool *capped) {
     const SceneObject *object = &scene->objects.items[cut->object];
     const Mesh *mesh = clipper->source;
+    Transform to_world = object_transform(object, cut->copy);
     for (uint32_t slot = 0; slot < mesh->slot_count; slot++)
         capped[slot] = takes_cap(scene, scene->slots.items[object->first_slot + slot]);
     for (size_t i = 0; i < scene->sections.count; i++) {
-        planes[i] = plane_for(&scene->sections.items[i], &object->transform);
+        planes[i] = plane_for(&scene->sections.items[i], &to_world);
         planes[i].offset += fate_of(mesh, &planes[i], cut->step) == KEPT ? 2 * cut->step : -cut->retreat;
     }
     for (size_t i = 0; i < mesh->triangle_count; i++)
@@ -160,7 +168,7 @@ static void make_cut(void *context, size_t index, int worker) {
     Cut *cut = &cutter->cuts.items[index];
     Plane *planes = allocate(scene->host.memory, Plane, scene->sections.count);
     Clipper clipper = {.memory = scene->host.memory,
-                       .source = uncut_mesh(cutter, cut->object),
+                       .source = uncut_mesh(cutter, cut->object, cut->copy),
                        .planes = planes,
                        .plane_count = scene->sections.count};
     bool *capped = allocate(scene->host.memory, bool, clipper.source->slot_count);
@@ -183,7 +191,7 @@ static photic_status keep_cut(const Cutter *cutter, const Cut *cut, photic_error
     if (!mesh) return out_of_memory(error);
     *mesh = cut->mesh;
     size_t index = cutter->scene->meshes.count + prepared->derived.count - 1;
-    prepared->object_meshes[cut->object] = mesh->triangle_count ? (uint32_t)index : NONE;
+    *prepared_index(prepared, cut->object, cut->copy) = mesh->triangle_count ? (uint32_t)index : NONE;
     return PHOTIC_OK;
 }
 
