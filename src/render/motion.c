@@ -54,7 +54,7 @@ static Vector earlier_place(const Motion *motion, uint32_t scene_object, uint32_
     uint32_t index = motion->scene->objects.items[scene_object].mesh;
     if (scene_object >= pose->object_count) return (Vector){NAN, NAN, 0};
     const Mesh *own = &motion->scene->meshes.items[index].mesh;
-    if (own->triangle_count == traced->triangle_count) {
+    if (own == traced || (own->triangle_count == traced->triangle_count && !motion->scene->sections.count)) {
         const Triangle *triangle = &own->triangles[hit.triangle];
         local = vector_add(
             local, vector_sub(point_on(pose->meshes[index], triangle, hit), point_on(own->vertices, triangle, hit)));

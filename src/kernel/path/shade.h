@@ -197,6 +197,8 @@ KERNEL_CALL vmask scatter(const Kernel *kernel, vmask mask, Path *path, const Hi
     const Guidance *guidance = &hit->guidance;
     vfloat chance =
         choose(hit->ends_walk, 4.0f * path_importance(path), surface_survival(kernel, path, guidance, bsdf));
+    /* A ray that was guided to a window weighs little, but is about to find much. */
+    chance = choose(except(hit->on_panes, bsdf->has_rough_lobe), 64.0f * chance, chance);
     chance = choose(connections_among(kernel, mask, path->flags), 1.0f, chance);
     if (any_lane(mask & (chance < 1.0f)))
         mask = survive_roulette(path, mask, sample_1d(sampler, DIMENSION_ROULETTE), chance);
