@@ -77,8 +77,11 @@ static photic_status learn_from_map(Photons *photons, Schedule *schedule, Film *
         variance += lesson;
     }
     double pixels = (double)film_pixel_count(film), of_photons = variance / pixels * count / pixels;
-    double of_paths = film->samples >= 4 ? greater(typical_variance(&schedule->tiles), 0.01) : 1;
-    photons->ratio = greater(LEAST_RATIO, lesser(MOST_RATIO, sqrt(2 * of_photons / of_paths)));
+    double of_paths = film->samples >= 2 ? greater(typical_variance(&schedule->tiles), 0.01) : 0.25;
+    /* A faint caustic's variance lies in a few outliers, which more photons do little for, so it gets less than the
+     * root. */
+    double balance = 4 * of_photons / of_paths;
+    photons->ratio = greater(LEAST_RATIO, lesser(MOST_RATIO, lesser(balance, sqrt(balance))));
     if (photons->maps > 8 && photons->maps % 4) return PHOTIC_OK;
     share_out_bins(photons, learning->bin_shares);
     return film_send(film, LEARNING_bin_shares, SIZE_MAX, error);

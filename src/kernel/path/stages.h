@@ -190,7 +190,9 @@ KERNEL void accumulate_squares(const Kernel *kernel, vmask mask, vuint place, vu
         vquad output = gather_quad(mask, kernel->batch.outputs, slot * kernel->view.plane_count);
         vec3 value = min3(max3(xyz(output), grey(0.0f)), grey(1e17f));
         vuint steps = bits_of(quad_field(locate(mask, kernel->batch.paths, slot), PathState, identity).z);
-        vec3 squares = add(mul(value, value), grey(vmin(output.w, 1e34f)));
+        /* A lone photon must not draw samples to its pixel: they would only read it again. */
+        vec3 squares = mul(value, value);
+        squares = add(squares, min3(grey(output.w), squares));
         sum = with_w(add(xyz(sum), squares), sum.w + from_index(steps));
     }
     blend_into_plane(kernel, mask, kernel->view.plane_count, index, sum, share);
