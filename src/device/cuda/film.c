@@ -1,5 +1,6 @@
 /* A film in the GPU's memory. */
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/parallel.h"
 #include "device/cuda/batch.h"
@@ -13,6 +14,8 @@ typedef struct CudaFilm {
     KernelLearning host_learning, learning;
     bool is_host_blank, is_host_current;
     Buffer buffer; /* the planes, the counts, and the arrays of `learning` */
+    pthread_t pager;
+    bool has_pager;
 } CudaFilm;
 
 static size_t pixel_count(const CudaFilm *film) { return (size_t)film->view.width * film->view.height; }
@@ -38,8 +41,21 @@ bool cuda_film_is_alive(const DeviceFilm *film) {
     return gpu_leave(gpu, NULL) == PHOTIC_OK;
 }
 
+/* The first read would spend most of its time on page faults, so a thread takes them while the GPU samples. */
+static void *fetch_pages(void *film) {
+#ifdef MADV_POPULATE_WRITE
+    const CudaFilm *own = film;
+    const size_t page = 4096, stretch = 256 * page; /* other threads cannot map memory during a call */
+    char *planes = (char *)own->host.planes;
+    for (size_t done = -(uintptr_t)planes % page; done + stretch <= plane_bytes(own); done += stretch)
+        (void)madvise(planes + done, stretch, MADV_POPULATE_WRITE);
+#endif
+    return film;
+}
+
 void cuda_destroy_film(DeviceFilm *film) {
     CudaFilm *own = (CudaFilm *)film;
+    if (own->has_pager) pthread_join(own->pager, NULL);
     gpu_discard(&own->device->gpu, &own->buffer);
     memory_free(own);
 }
@@ -72,6 +88,7 @@ photic_status cuda_create_film(DeviceScene *scene, const KernelView *view, Kerne
     /* The first sample goes to the first pixel. */
     bool is_blank = !film.counts[0];
     *own = (CudaFilm){{scene}, device, *view, film, *learning, .is_host_blank = is_blank, .is_host_current = true};
+    own->has_pager = !pthread_create(&own->pager, NULL, fetch_pages, own);
     photic_status status = enter_with_scene((CudaScene *)scene, error);
     if (status == PHOTIC_OK) {
         upload_film(&device->gpu, own);
