@@ -20,6 +20,16 @@ typedef struct Worker {
     int number;
 } Worker;
 
+/* Threads inherit the mask. */
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool is_started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return is_started;
+}
+
 /* Each worker starts two more, so many cores are all busy after a few steps. */
 static void *work(void *argument) {
     const Worker *self = argument;
@@ -28,13 +38,8 @@ static void *work(void *argument) {
     pthread_t threads[2];
     bool started[2];
 
-    /* Threads inherit the mask, and the host's signals should reach the host's threads. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
     for (int i = 0; i < 2; i++)
-        started[i] = children[i].number < job->threads && pthread_create(&threads[i], NULL, work, &children[i]) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+        started[i] = children[i].number < job->threads && thread_start(&threads[i], work, &children[i]);
 
     for (size_t index = job->next++; index < job->count; index = job->next++)
         job->task(job->context, index, self->number);

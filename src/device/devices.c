@@ -16,11 +16,13 @@ photic_status devices_open(Host host, const photic_engine_options *options, Devi
     TRY(cpu_device_create(host, options, &devices->cpu, error));
     if (devices->insists_on_cuda || options->cuda_context)
         return error_locate(error, cuda_device_create(host, options, &devices->cuda, error), "cannot render with CUDA");
-    photic_error cause;
-    if (options->device == PHOTIC_DEVICE_AUTO && module_image(0) &&
-        cuda_device_create(host, options, &devices->cuda, &cause) != PHOTIC_OK)
-        report_fallback(&host, &cause);
+    if (options->device == PHOTIC_DEVICE_AUTO && module_image(0))
+        devices->owes_notice = cuda_device_create(host, options, &devices->cuda, &devices->absence) != PHOTIC_OK;
     return PHOTIC_OK;
+}
+
+void devices_report_absence(Devices *devices) {
+    if (atomic_exchange(&devices->owes_notice, false)) report_fallback(&devices->cpu->host, &devices->absence);
 }
 
 void devices_close(Devices *devices) {

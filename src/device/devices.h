@@ -5,6 +5,8 @@
 typedef struct Devices {
     Device *cpu, *cuda; /* the second may be NULL */
     bool insists_on_cuda;
+    photic_error absence; /* why `auto` found no GPU */
+    atomic_bool owes_notice;
 } Devices;
 
 /* Close them also after a failure. */
@@ -12,6 +14,8 @@ photic_status devices_open(Host host, const photic_engine_options *options, Devi
 void devices_close(Devices *devices);
 
 Device *devices_preferred(const Devices *devices);
+/* Says once that there is no GPU. It waits for the first samples, so that a refused input gets one message. */
+void devices_report_absence(Devices *devices);
 /* Where to try again what `device` has failed at, or NULL if the failure stands; `error` then gets it. */
 Device *devices_after_failure(const Devices *devices, const Device *device, const photic_error *cause,
                               photic_error *error);

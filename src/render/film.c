@@ -82,6 +82,7 @@ static photic_status work_on_pass(Film *film, photic_error *error) {
 }
 
 photic_status film_sample(Film *film, double pause_at, const atomic_bool *cancel, photic_error *error) {
+    devices_report_absence(film->commit->devices);
     if (film->device->kind == PHOTIC_DEVICE_CPU && commit_device(film->commit) != film->device) {
         TRY(read_back(film, error));
         leave_device(film);

@@ -88,7 +88,7 @@ photic_status cuda_create_film(DeviceScene *scene, const KernelView *view, Kerne
     /* The first sample goes to the first pixel. */
     bool is_blank = !film.counts[0];
     *own = (CudaFilm){{scene}, device, *view, film, *learning, .is_host_blank = is_blank, .is_host_current = true};
-    own->has_pager = !pthread_create(&own->pager, NULL, fetch_pages, own);
+    own->has_pager = thread_start(&own->pager, fetch_pages, own);
     photic_status status = enter_with_scene((CudaScene *)scene, error);
     if (status == PHOTIC_OK) {
         upload_film(&device->gpu, own);
