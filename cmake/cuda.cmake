@@ -37,6 +37,8 @@ foreach(source ${cuda_sources})
                        DEPENDS ${source} DEPFILE ${image}.d COMMENT "Compiling ${name}.cu for ${codes}" VERBATIM)
     list(APPEND cuda_images ${image})
 endforeach()
-target_sources(photic_internals PRIVATE ${cuda_images})
+# A target of their own lets these long jobs start at once.
+add_custom_target(cuda_kernels DEPENDS ${cuda_images})
+add_dependencies(photic_internals cuda_kernels)
 set_source_files_properties(src/device/cuda/images.c PROPERTIES OBJECT_DEPENDS "${cuda_images}"
                             COMPILE_DEFINITIONS IMAGE_FOLDER="${PROJECT_BINARY_DIR}")

@@ -9,7 +9,7 @@
 
 static TreeBuilder builder;
 static SceneBvh bvh;
-static KernelBvh joined;
+static KernelBvh all_trees;
 static uint32_t seed;
 
 static int open_builder(void **state) {
@@ -22,8 +22,8 @@ static int open_builder(void **state) {
 
 static int close_builder(void **state) {
     scene_bvh_free(&bvh);
-    memory_free((void *)joined.quads);
-    joined.quads = NULL;
+    memory_free((void *)all_trees.quads);
+    all_trees.quads = NULL;
     rtcReleaseDevice(builder.embree);
     return close_flat_scene(state);
 }
@@ -33,12 +33,12 @@ static void commit(void) {
     SceneBvh previous = bvh;
     assert_ok(scene_bvh_build(&builder, &flat, previous.trees ? &previous : NULL, &bvh, &error));
     scene_bvh_free(&previous);
-    memory_free((void *)joined.quads);
+    memory_free((void *)all_trees.quads);
     Quad *quads = allocate(&memory, Quad, bvh.quad_count);
     for (const PlacedTree *placed = bvh.trees; placed < bvh.trees + bvh.tree_count; placed++)
         if (placed->tree.nodes)
             memcpy(quads + placed->start, placed->tree.nodes, tree_quads(&placed->tree) * sizeof(Quad));
-    joined = (KernelBvh){quads, world_tree(&bvh)->start};
+    all_trees = (KernelBvh){quads, world_tree(&bvh)->start};
 }
 
 static float signed_random(void) { return 2 * next_random(&seed) - 1; }
@@ -58,7 +58,7 @@ static PathState trace(vec3 origin, vec3 direction, float time, uint32_t plane, 
         .scene = flat.kernel, .view.plane_count = PLANE_COUNT, .batch = {.paths = &record, .outputs = outputs}};
     QueryMemory stack;
     for (int is_shadow = 0; is_shadow < 2; is_shadow++)
-        trace_alone(&(Tracer){&kernel, &joined, &stack, bvh.features, is_shadow}, 0);
+        trace_alone(&(Tracer){&kernel, &all_trees, &stack, bvh.features, is_shadow}, 0);
     *arrived = outputs[plane].x;
     return record.state;
 }
