@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+
 from test_outputs import ALL, outputs
 
 FLOOR = {"type": "plane", "scale": 4}

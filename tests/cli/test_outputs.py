@@ -6,10 +6,10 @@ import math
 import numpy as np
 import pytest
 from PIL import Image
-from test_models import sliding_card
 
 import pfm
 from cases.parts import WHITE, ball, form_factor, fresnel, glass, light, looking_down, matte, shape
+from test_models import sliding_card
 
 AVERAGED = "depth,position,normal,coverage,albedo,roughness,diffuse_albedo,specular_albedo,diffuse_color,specular_color"
 ALL = AVERAGED + ",shadow,id,motion,raw_depth,raw_normal,raw_camera_normal,mask,cryptomatte"

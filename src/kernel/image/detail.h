@@ -4,7 +4,7 @@
 #pragma once
 #include "kernel/image/encode.h"
 
-/* Where the colour is too even to tell, most of the light is taken to follow it. */
+/* Where the colour is too even to tell, most of the light is taken to follow it, unless it is burnt out. */
 KERNEL void fit_detail(const ImageStep *step, Pixels at) {
     const float usual_share = 0.8f, doubt = 0.003f, darkest = 0.02f;
     vec3 light = grey(0.0f), color = light, squares = light, products = light;
@@ -22,7 +22,8 @@ KERNEL void fit_detail(const ImageStep *step, Pixels at) {
         }
     vec3 level = add(color, grey(darkest)), whole = divide(light, level),
          prior = scale(mul(level, level), splat(doubt));
-    vec3 slope = divide(add_scaled(sub(products, mul(color, light)), mul(prior, whole), splat(usual_share)),
+    vec3 slope = divide(add_scaled(sub(products, mul(color, light)), mul(prior, whole),
+                                   usual_share * saturate(4.0f * (1.0f - largest(light)))),
                         add(positive3(sub(squares, mul(color, color))), prior));
     slope = min3(positive3(slope), scale(whole, splat(1.25f)));
     write_pixels(step, at, with_w(only_where(coverage > 0.999f, slope), 0.0f));
@@ -40,8 +41,10 @@ KERNEL vec3 read_between(const ImageStep *step, int plane, Pixels at) {
     return mix3(rows[0], rows[1], splat(y - (float)top));
 }
 
+/* No pixel changes by more than its colour does, which keeps dark rims from lamps and reflections. */
 KERNEL void add_detail(const ImageStep *step, Pixels at) {
     vquad plain = read_pixels(step, 1, at);
-    vec3 detail = sub(xyz(read_pixels(step, 3, at)), xyz(read_pixels(step, 4, at)));
-    write_encoded(step, at, with_w(positive3(add(xyz(plain), mul(read_between(step, 2, at), detail))), plain.w));
+    vec3 fine = xyz(read_pixels(step, 3, at)), blurred = xyz(read_pixels(step, 4, at));
+    vec3 slope = min3(read_between(step, 2, at), divide(xyz(plain), add(blurred, grey(0.01f))));
+    write_encoded(step, at, with_w(positive3(add(xyz(plain), mul(slope, sub(fine, blurred)))), plain.w));
 }
