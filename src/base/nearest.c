@@ -44,8 +44,8 @@ void nearest_offer(Nearest *nearest, const char *name) {
     size_t word_length = fold(nearest->word, word), known_length = fold(name, known);
     size_t distance = 2 * edit_distance(word, word_length, known, known_length);
     /* People leave out prefixes: "ior" is nearer to "specular_ior" than to any short name, though not as near as a
-     * slip of one letter. Of several such names, the first offered is taken. */
-    if (word_length > 2 && strstr(known, word)) distance = least(distance, 3);
+     * slip of one letter in more than three. Of several such names, the first offered is taken. */
+    if (word_length > 2 && strstr(known, word)) distance = least(distance, word_length == 3 ? 1 : 3);
     if (nearest->name && distance >= nearest->distance) return;
     nearest->name = name;
     nearest->distance = distance;
