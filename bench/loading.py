@@ -9,6 +9,7 @@ import json
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -129,7 +130,11 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args.program, Path(scratch), args.repeats)
-        parts = {"growth": bench.growth, "instances": bench.instances, "big": lambda: bench.big(args.blender)}
+        parts: dict[str, Callable[[], None]] = {
+            "growth": bench.growth,
+            "instances": bench.instances,
+            "big": partial(bench.big, args.blender),
+        }
         for part in args.parts:
             parts[part]()
 

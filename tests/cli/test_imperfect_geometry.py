@@ -26,8 +26,7 @@ def box(centre=(0, 1, 0), half=0.5, steps=1, without=()):
     line, faces = np.linspace(-1, 1, steps + 1), []
     for axis in range(3):
         out, u, v = np.roll(np.eye(3), -axis, 0)
-        for sign in (1, -1):
-            faces.append(grid(centre + half * (sign * (out + line[:, None, None] * u) + line[None, :, None] * v)))
+        faces += [grid(centre + half * (s * (out + line[:, None, None] * u) + line[:, None] * v)) for s in (1, -1)]
     return joined([face for number, face in enumerate(faces) if number not in without])
 
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model_checks.h"
+#include "scene/mend.h"
 
 #ifdef PHOTIC_ASSIMP_LIBRARY
 #include "io/assimp/import.h"
@@ -43,6 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     options.shutter = 0.5;
     ModelNodes nodes = {0};
     photic_status status = model_read(&scene, &options, content, &nodes, &error);
+    if (status == PHOTIC_OK) status = scene_mend(&scene, &(SceneMark){0}, options.file, &error);
     if (status == PHOTIC_OK && scene.players.count)
         status = scene.players.items->move_to(scene.players.items->state, 0.7, &error);
     if (status == PHOTIC_OK && !scene_is_sound(&scene)) abort();
