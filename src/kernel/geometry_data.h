@@ -41,7 +41,8 @@ enum {
     INSTANCE_MIRRORED = 8,
     INSTANCE_HAS_SECOND_UV = 16,
     INSTANCE_HAS_VERTEX_COLORS = 32,
-    INSTANCE_HAS_PANES = 256 /* its triangles of MATERIAL_PANE lie within the scene's pane boxes */
+    INSTANCE_HAS_PANES = 256, /* its triangles of MATERIAL_PANE lie within the scene's pane boxes */
+    INSTANCE_DISPLACED = 512
 };
 
 typedef struct QUAD_ALIGNED KernelInstance {

@@ -172,8 +172,10 @@ KERNEL_CALL void smooth_surface(const Surface *surface, SmoothSurface *smooth) {
         lift = add_scaled(lift, normal, weights[i] * dot(sub(surface->corners[i], surface->position), normal));
         least_cosine = vmin(least_cosine, dot(normal, surface->normal));
     }
-    /* Normals smoothed across a sharp edge describe no real bulge, and lifting rays there would leak light. */
-    smooth->lift = only_where(least_cosine > 0.72f, lift);
+    /* Normals smoothed across a sharp edge describe no real bulge, and lifting rays there would leak light. So it
+     * would in the folds of a displaced mesh, whose facets are too small to cast stepped shadows. */
+    smooth->lift =
+        only_where(except(least_cosine > 0.72f, has_bits(surface->face.instance_flags, INSTANCE_DISPLACED)), lift);
     smooth->tilt = other_leg(least_cosine);
 }
 

@@ -36,7 +36,7 @@ static uint8_t needs_of(const Scene *scene, const photic_material_options *mater
         if (maps[i].stamp) needs = TANGENTS_ON_UV_0 << scene->textures.items[maps[i].index].options.uv_set;
     if (!needs && material->specular_roughness_anisotropy + material->coat_roughness_anisotropy > 0)
         needs = TANGENTS_ON_UV_0;
-    if (material->displacement_map.stamp && material->displacement_height != 0) needs |= DISPLACED;
+    if (material_is_displaced(material)) needs |= DISPLACED;
     if (material_is_solid(material)) needs |= SOLID;
     return (uint8_t)needs;
 }

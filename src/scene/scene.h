@@ -161,3 +161,7 @@ const Image *scene_image(const Scene *scene, photic_image_id id);
 static inline bool material_is_solid(const photic_material_options *material) {
     return material->transmission_weight > 0 && !material->geometry_thin_walled;
 }
+
+static inline bool material_is_displaced(const photic_material_options *material) {
+    return material->displacement_map.stamp && material->displacement_height != 0;
+}

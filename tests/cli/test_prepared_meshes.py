@@ -53,8 +53,8 @@ def test_steeply_displaced_solids_have_no_cracks(photic, kind):
 
 @pytest.mark.parametrize("kind", ["cube", "sphere"])
 def test_displaced_solids_let_no_light_in(photic, kind):
-    heights = photic.rng.uniform(-0.01, 0.01, (24, 24)) * np.hanning(24)[:, None]
-    assert light_inside(photic, kind, heights, bounces=2, scale=[1.7, 1]) == 0
+    heights = photic.rng.uniform(-0.1, 0.1, (24, 24))
+    assert light_inside(photic, kind, heights, bounces=2, samples=64, scale=[1.7, 0.9], rotation=20) == 0
 
 
 def test_instances_get_their_own_displacement(photic):

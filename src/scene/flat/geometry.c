@@ -127,8 +127,13 @@ static void add_instance(Flattener *flattener, const SceneObject *object, uint32
         store_rows(flattener->motions + instance->motion, &at_close, flat->origin);
     }
     uint32_t material_flags = 0;
-    for (size_t slot = 0; slot < mesh->slot_count; slot++)
-        material_flags |= kernel->materials[kernel->slots[object->first_slot + slot]].flags;
+    for (size_t slot = 0; slot < mesh->slot_count; slot++) {
+        uint32_t material = kernel->slots[object->first_slot + slot];
+        material_flags |= kernel->materials[material].flags;
+        if (material < flattener->scene->materials.count &&
+            material_is_displaced(&flattener->scene->materials.items[material].options))
+            instance->flags |= INSTANCE_DISPLACED;
+    }
     if (mesh->colors && material_flags & MATERIAL_HOLES_IF_PAINTED) material_flags |= MATERIAL_HOLES;
     if (material_flags & MATERIAL_HOLES) instance->flags |= INSTANCE_HAS_HOLES;
     if (transform_determinant(&transform) < 0) instance->flags |= INSTANCE_MIRRORED;
