@@ -14,7 +14,7 @@ enum {
 };
 
 #define LEAST_RATIO (1.0 / 64)
-#define MOST_RATIO 8.0
+#define MOST_RATIO 2.0
 #define USUAL_LOAD 0.4 /* of the table */
 #define MOST_LOAD 0.7
 #define EVEN_SHARE 0.15 /* of the photons, whatever has been learned */

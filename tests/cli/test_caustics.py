@@ -62,7 +62,7 @@ FOG = [{"min": [-1.5, 0, -1.5], "max": [1.5, 1.4, 1.5], "extinction": 0.6, "albe
 GLOW = matte(0) | {"emission_luminance": 5}
 SKYLIGHT = [light("directional", [0.3, 1, 0.2], 3, angular_diameter=50)]
 COATED = matte([0.3, 0.02, 0.02]) | {"coat_weight": 1, "coat_ior": 2.5}
-WAX = matte(0.5) | {"subsurface_weight": 1, "subsurface_radius": 0.3}
+WAX = matte(0.5) | {"subsurface_weight": 1, "subsurface_radius": 0.3, "subsurface_radius_scale": [1, 1, 1]}
 PANE = shape("plane", glass(2, geometry_thin_walled=True), position=[0, 1.35, 0], scale=2)
 SLAB = shape("cube", glass(1.8), position=[0, 0.7, 0], scale=[0.8, 0.1, 0.8])
 
