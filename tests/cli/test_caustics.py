@@ -58,7 +58,9 @@ def assert_photons_keep_the_mean(photic, scene, *flags):
     assert_agree(ours, reference)
 
 
-FOG = [{"min": [-1.5, 0, -1.5], "max": [1.5, 1.4, 1.5], "extinction": 0.6, "albedo": [0.9, 0.6, 0.3], "anisotropy": 0.4}]
+FOG = [
+    {"min": [-1.5, 0, -1.5], "max": [1.5, 1.4, 1.5], "extinction": 0.6, "albedo": [0.9, 0.6, 0.3], "anisotropy": 0.4}
+]
 GLOW = matte(0) | {"emission_luminance": 5}
 SKYLIGHT = [light("directional", [0.3, 1, 0.2], 3, angular_diameter=50)]
 COATED = matte([0.3, 0.02, 0.02]) | {"coat_weight": 1, "coat_ior": 2.5}
@@ -75,7 +77,8 @@ SCENES = {
     "alpha_veil": mirrored(shape("plane", matte(0.2) | {"geometry_opacity": 0.5}, position=[0, 0.4, 0])),
     "glossy_floor": landing_on({"base_color": [0.5, 0.3, 0.1], "specular_roughness": 0.4}),
     "coated_floor": landing_on(COATED),
-    "subsurface": mirrored() | {"shapes": [ceiling(), shape("cube", WAX, position=[0, -0.3, 0], scale=[1.5, 0.3, 1.5])]},
+    "subsurface": mirrored()
+    | {"shapes": [ceiling(), shape("cube", WAX, position=[0, -0.3, 0], scale=[1.5, 0.3, 1.5])]},
     "curved_floor": mirrored() | {"shapes": [ceiling(), shape("sphere", matte(0.5), position=[0, -0.4, 0], scale=0.9)]},
     "lampshade": mirrored(
         shape("plane", matte(0.5) | {"subsurface_weight": 1, "geometry_thin_walled": True}, position=[0, 0.4, 0]),
@@ -141,9 +144,13 @@ SMALL_LAMP = under(ball(glass(1.5)), lights=[light("sphere", [0.5, 2, 0], 5, rad
 
 
 def test_bytes_repeat_at_any_thread_count(photic):
-    one, five = (photic.render(SMALL_LAMP, "--threads", count, "--noise-threshold", 0.01, samples=48) for count in (1, 5))
+    one, five = (
+        photic.render(SMALL_LAMP, "--threads", count, "--noise-threshold", 0.01, samples=48) for count in (1, 5)
+    )
     assert np.array_equal(one, five)
-    assert not np.array_equal(one, photic.render(SMALL_LAMP, "--caustics", "off", "--noise-threshold", 0.01, samples=48))
+    assert not np.array_equal(
+        one, photic.render(SMALL_LAMP, "--caustics", "off", "--noise-threshold", 0.01, samples=48)
+    )
 
 
 @pytest.mark.parametrize("scene", [SMALL_LAMP | {"shapes": [FLOOR, ball(matte(0.5))]}, under(ball(glass(1.5)))])
