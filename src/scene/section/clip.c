@@ -65,9 +65,9 @@ static int find_heights(const Clipper *clipper, const Triangle *triangle, const 
 /* Clips by the planes from `plane` on. */
 static bool clip_triangle(Clipper *clipper, Triangle triangle, const Plane *plane, const Plane *spared) {
     const Plane *end = clipper->planes + clipper->plane_count;
-    double heights[3];
+    double heights[3] = {0};
     while (plane < end && (plane == spared || !find_heights(clipper, &triangle, plane, heights))) plane++;
-    if (plane >= end) {
+    if (plane == end) {
         Triangle *added = array_push(clipper->memory, &clipper->triangles);
         if (added) *added = triangle;
         return added;
