@@ -28,12 +28,13 @@ static void find_margins(const Scene *scene, const FlatScene *flat, const Kernel
         margins[edge] = (limits[edge] - reach[edge]) / (depth * fabsf(camera->plane_scale[edge % 2]));
 }
 
-/* The shadow fades across the margin. At an edge that cuts the subject it stays, as it is there the contact shadow. */
+/* The shadow fades across the margin. In a view that cuts the subject it stays: that is a close-up, not a cut-out. */
 static void fade_before_frame(const Scene *scene, const FlatScene *flat, const KernelView *view, FadingEdge edges[4]) {
     double margins[4], side = lesser(view->width, view->height);
     find_margins(scene, flat, view, margins);
+    double least = lesser(lesser(margins[0], margins[1]), lesser(margins[2], margins[3]));
     for (int i = 0; i < 4; i++) {
-        edges[i].amount = (float)lesser(greater(1 + margins[i] / (NARROWEST_FADE * side), 0), 1);
+        edges[i].amount = (float)lesser(greater(1 + least / (NARROWEST_FADE * side), 0), 1);
         edges[i].per_pixel = (float)(1 / lesser(greater(margins[i], NARROWEST_FADE * side), WIDEST_FADE * side));
     }
 }
