@@ -1,6 +1,6 @@
 /* The GPU's BVH and its traversal, held against Embree. */
-#include "device/cuda/bvh/scene_bvh.h"
-#include "device/cuda/bvh/traverse.h"
+#include "device/bvh/scene_bvh.h"
+#include "device/cuda/kernels/traverse.h"
 
 #include "device/cpu/embree_scene.h"
 #include "flat_scenery.h"

@@ -1,7 +1,7 @@
 /* Where rays meet the nodes, triangles and instances of the wide BVH, at any width. The order in which they are visited
  * is each device's own. */
 #pragma once
-#include "device/cuda/bvh/layout.h"
+#include "device/bvh/layout.h"
 #include "kernel/lanes/bits.h"
 #include "kernel/surface.h"
 

@@ -1,7 +1,7 @@
 /* What a core needs to trace a queue of rays as a stream. */
 #pragma once
+#include "device/bvh/layout.h"
 #include "device/cpu/queue.h"
-#include "device/cuda/bvh/layout.h"
 #include "kernel/data.h"
 
 typedef struct StreamRay {

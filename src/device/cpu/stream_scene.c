@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "device/cuda/bvh/scene_bvh.h"
+#include "device/bvh/scene_bvh.h"
 
 enum { QUICK_TRIANGLES = 1 << 20, MOST_TRIANGLES = 1 << 23, PATHS_PER_TRIANGLE = 16 };
 enum { MOST_INSTANCES = 1 << 18 }; /* with more, the build would take several times the scene's memory */

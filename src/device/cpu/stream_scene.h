@@ -2,7 +2,7 @@
 #pragma once
 #include <embree4/rtcore.h>
 
-#include "device/cuda/bvh/layout.h"
+#include "device/bvh/layout.h"
 #include "scene/flat/flat_scene.h"
 
 #define LEAST_STREAM_LANES 8 /* narrower vectors gain nothing over Embree */

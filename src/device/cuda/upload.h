@@ -1,6 +1,6 @@
 /* Copies a committed scene to the GPU. */
 #pragma once
-#include "device/cuda/bvh/scene_bvh.h"
+#include "device/bvh/scene_bvh.h"
 #include "device/cuda/gpu.h"
 
 /* Zeros are nothing uploaded, and so is a buffer whose context has ended. */

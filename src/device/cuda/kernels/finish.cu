@@ -1,5 +1,5 @@
 /* All stages fused, for the last few paths of a batch, when a launch for each stage would leave the GPU idle. */
-#include "device/cuda/bvh/traverse.h"
+#include "device/cuda/kernels/traverse.h"
 
 ENTRY(finish_paths, 1, Launch) {
     QueryMemory memory;

@@ -1,6 +1,6 @@
 /* What the host and the GPU's kernels agree on. */
 #pragma once
-#include "device/cuda/bvh/layout.h"
+#include "device/bvh/layout.h"
 #include "kernel/data.h"
 
 /* Each is a .cu file here, and a module of the driver's. */

@@ -1,7 +1,7 @@
 /* Traces a queue of rays. Warps stay for the whole launch, and threads that are done take new rays (Aila and Laine
  * 2009, "Understanding the Efficiency of Ray Traversal on GPUs"). */
 #define KERNEL_SHARED KERNEL /* a call in the loop would spill its registers at every turn */
-#include "device/cuda/bvh/traverse.h"
+#include "device/cuda/kernels/traverse.h"
 
 enum {
     IDLE_THREADS = 8,  /* of a warp, before they take new rays */

@@ -2,6 +2,7 @@
 #pragma once
 #define LANES 1
 #include "device/cuda/kernels/launch.h"
+#include "kernel/lanes/bits.h"
 #include "kernel/lanes/vec3.h"
 
 #ifdef __CUDACC__
@@ -23,9 +24,6 @@ KERNEL void wait_for_block(void) { __syncthreads(); }
 KERNEL uint32_t warp_vote(bool vote) { return __ballot_sync(~0u, vote); }
 KERNEL uint32_t from_first_thread(uint32_t x) { return __shfl_sync(~0u, x, 0); }
 KERNEL uint32_t fetch_and_add(uint32_t *counter, uint32_t amount) { return atomicAdd(counter, amount); }
-KERNEL uint32_t count_bits(uint32_t x) { return __popc(x); }
-KERNEL float unfused_product(float a, float b) { return __fmul_rn(a, b); }
-KERNEL uint32_t shift_in_sign(uint32_t bits, float x) { return __funnelshift_l(bits_of(x), bits, 1); }
 KERNEL Quad read_only(const Quad *quad) {
     float4 value = __ldg((const float4 *)quad);
     return make4(value.x, value.y, value.z, value.w);
@@ -39,14 +37,6 @@ KERNEL Quad read_once(const Quad *quad) {
 KERNEL void write_once(Quad *quad, Quad value) {
     __stcs((float4 *)quad, make_float4(value.x, value.y, value.z, value.w));
 }
-
-/* 32768 + a byte of `word`. Converting an integer is slow, so the byte is put into a float's mantissa: by one of two
- * instructions, which run on different units. */
-KERNEL float biased_byte(uint32_t word, int byte, bool by_multiplier) {
-    const uint32_t bias = 0x47000000u, weights = byte & 1 ? 256u << 16 : 256u;
-    if (!by_multiplier) return from_bits(__byte_perm(word, bias, 0x7404 | byte << 4));
-    return from_bits(byte < 2 ? __dp2a_lo(weights, word, bias) : __dp2a_hi(weights, word, bias));
-}
 #else
 #define ENTRY(name, blocks, Parameter) void name(const Parameter *launch, uint32_t block __attribute__((unused)))
 #define IN_BLOCK_STATIC static _Thread_local
@@ -59,16 +49,9 @@ KERNEL void wait_for_block(void) {}
 KERNEL uint32_t warp_vote(bool vote) { return vote; }
 KERNEL uint32_t from_first_thread(uint32_t x) { return x; }
 KERNEL uint32_t fetch_and_add(uint32_t *counter, uint32_t amount) { return (*counter += amount) - amount; }
-KERNEL uint32_t count_bits(uint32_t x) { return (uint32_t)__builtin_popcount(x); }
-KERNEL float unfused_product(float a, float b) { return a * b; } /* given -ffp-contract=off */
-KERNEL uint32_t shift_in_sign(uint32_t bits, float x) { return bits << 1 | bits_of(x) >> 31; }
 KERNEL Quad read_only(const Quad *quad) { return *quad; }
 KERNEL Quad read_once(const Quad *quad) { return *quad; }
 KERNEL void write_once(Quad *quad, Quad value) { *quad = value; }
-KERNEL float biased_byte(uint32_t word, int byte, bool by_multiplier) {
-    (void)by_multiplier;
-    return (float)(32768 + (word >> 8 * byte & 255));
-}
 #endif
 
 /* Shares the numbers below `count` among the threads of a block. */

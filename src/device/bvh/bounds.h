@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-#include "device/cuda/bvh/layout.h"
+#include "device/bvh/layout.h"
 
 typedef struct Bounds {
     float low[3], high[3];

@@ -1,6 +1,6 @@
 /* A flat scene as wide trees: one for each instanced mesh, and the world's, of baked triangles and of instances. */
 #pragma once
-#include "device/cuda/bvh/tree.h"
+#include "device/bvh/tree.h"
 #include "scene/flat/flat_scene.h"
 
 typedef struct PlacedTree {

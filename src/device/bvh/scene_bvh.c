@@ -1,4 +1,4 @@
-#include "device/cuda/bvh/scene_bvh.h"
+#include "device/bvh/scene_bvh.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include <embree4/rtcore.h>
 
 #include "base/host.h"
-#include "device/cuda/bvh/bounds.h"
+#include "device/bvh/bounds.h"
 
 typedef struct TreeBuilder {
     Host host;

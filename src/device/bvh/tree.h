@@ -1,7 +1,7 @@
 /* One wide tree on the host. */
 #pragma once
 #include "base/transform.h"
-#include "device/cuda/bvh/binary.h"
+#include "device/bvh/binary.h"
 
 /* Zeros are no tree. */
 typedef struct Tree {

@@ -1,4 +1,4 @@
-#include "device/cuda/bvh/binary.h"
+#include "device/bvh/binary.h"
 
 #include <stdatomic.h>
 

@@ -1,4 +1,4 @@
-#include "device/cuda/bvh/tree.h"
+#include "device/bvh/tree.h"
 
 #include <stdatomic.h>
 #include <string.h>
