@@ -104,20 +104,23 @@ def test_fog_does_not_dim_a_lamp_inside_glass(photic):
     photic.expect(scene, 0.5 / pi * 2 * exp(-0.6 * 0.5))
 
 
+@pytest.mark.slow
 def test_lamp_in_white_fog_sends_all_its_light_out(photic):
     """Over all directions from far away, the fog's glow is what it takes from the lamp."""
     extinction, total = 1.5, 0
     directions = photic.rng.normal(size=(200000, 3))
     taken = 1 - np.exp(-extinction * np.linalg.norm(directions, axis=1) / np.abs(directions).max(1)).mean()
-    # By the cube's symmetries, these three views are Lebedev's rule of 26 points.
-    for position, weight in (([4, 0, 0], 6 / 21), ([4, 4, 0], 48 / 105), ([4, 4, 4], 72 / 280)):
+    # The glow has kinks at the cube's own axes, so the views are spread evenly over a hemisphere by the golden angle.
+    for view in range(64):
+        z, angle = (view + 0.5) / 64, view * np.pi * (3 - 5**0.5)
+        position = 5 * np.array([np.cos(angle) * (1 - z * z) ** 0.5, np.sin(angle) * (1 - z * z) ** 0.5, z])
         scene = {
             "volumes": [box([-1, -1, -1], [1, 1, 1], extinction, 1, 0.5)],
             "lights": [light("sphere", [0, 0, 0], 1, radius=0.02)],
             "camera": {"projection": "orthographic", "height": 3.6, "position": position, "target": [0, 0, 0]},
             "render": {"bounces": 256},
         }
-        total += weight * 3.6**2 * photic.render(scene, samples=512).mean()
+        total += 3.6**2 * photic.render(scene, "--seed", view, samples=64).mean() / 64
     assert total == pytest.approx(taken, rel=0.015)
 
 
