@@ -33,6 +33,7 @@ int main(void) {
     photic_render_options options = photic_render_defaults();
     options.size[0] = 320;
     options.size[1] = 240;
+    options.samples = 16;
 
     /* With no camera or light of its own, the scene is framed and lit by the studio. */
     photic_error error;
