@@ -24,16 +24,45 @@ void name_sibling(const char *path, const char *name, const char *extension, cha
     text_format(sibling, SIBLING_SIZE, "%.*s.%s%s", (int)(dot - path), path, name, extension ? extension : dot);
 }
 
+static photic_status check_sibling(const char *output, const char *name, const char *extension, const char *input,
+                                   photic_error *error) {
+    char sibling[SIBLING_SIZE];
+    name_sibling(output, name, extension, sibling);
+    return check_apart(sibling, input, error);
+}
+
+/* The light groups are not known while a scene loads, so any name that the input suggests counts. */
+static photic_status check_light_groups(const char *output, const char *input, photic_error *error) {
+    const char *end = strrchr(input, '.');
+    for (const char *start = strstr(input, ".light_"); start && start < end; start = strstr(start + 1, ".light_")) {
+        char name[SIBLING_SIZE];
+        text_format(name, sizeof name, "%.*s", (int)(end - start - 1), start + 1);
+        TRY(check_sibling(output, name, NULL, input, error));
+    }
+    return check_sibling(output, "other_light", NULL, input, error);
+}
+
+static photic_status check_siblings(const char *output, uint32_t kinds, const char *input, photic_error *error) {
+    static const char *const MATTES[][2] = {{"CryptoObject", NULL}, {"CryptoMaterial", NULL}, {"cryptomatte", ".exr"}};
+    static const char *const IDS[] = {"object_id", "instance_id", "material_id", "triangle_id"};
+    if (kinds & (1u << PHOTIC_OUTPUT_ID | 1u << PHOTIC_OUTPUT_MASK))
+        TRY(check_sibling(output, "names", ".json", input, error));
+    if (path_has_extension(output, ".exr")) return check_sibling(output, "outputs", NULL, input, error);
+    for (photic_output kind = 0; kind < PHOTIC_OUTPUT_COUNT; kind++) {
+        char name[OUTPUT_NAME_SIZE];
+        output_name(kind, name);
+        if (kinds >> kind & 1) TRY(check_sibling(output, name, NULL, input, error));
+    }
+    for (int i = 0; i < 3 && kinds >> PHOTIC_OUTPUT_CRYPTOMATTE & 1; i++)
+        TRY(check_sibling(output, MATTES[i][0], MATTES[i][1], input, error));
+    for (int i = 0; i < 4 && kinds >> PHOTIC_OUTPUT_ID & 1; i++) TRY(check_sibling(output, IDS[i], NULL, input, error));
+    return kinds >> PHOTIC_OUTPUT_LIGHT_GROUPS & 1 ? check_light_groups(output, input, error) : PHOTIC_OK;
+}
+
 photic_status check_not_output(const photic_model_options *options, const char *input, photic_error *error) {
     for (const char *const *output = options->outputs; output && *output; output++) {
         TRY(check_apart(*output, input, error));
-        for (photic_output kind = 0; kind < PHOTIC_OUTPUT_COUNT && !path_has_extension(*output, ".exr"); kind++) {
-            if (!(options->aov >> kind & 1)) continue;
-            char name[OUTPUT_NAME_SIZE], sibling[SIBLING_SIZE];
-            output_name(kind, name);
-            name_sibling(*output, name, NULL, sibling);
-            TRY(check_apart(sibling, input, error));
-        }
+        if (options->aov) TRY(check_siblings(*output, options->aov, input, error));
     }
     return PHOTIC_OK;
 }

@@ -159,11 +159,20 @@ def test_every_output_has_a_picture_and_a_layer(photic):
         assert name.encode() in header
 
 
-def test_an_output_does_not_replace_a_texture(photic):
-    Image.new("RGB", (2, 2)).save(photic.folder / "kept.normal.png")
-    scene = card({"base_color_map": "kept.normal.png"})
-    photic.refused(scene, "is an input", "--aov", "normal")
-    photic.refused(scene | {"render": {"aov": "normal"}}, "is an input")
+@pytest.mark.parametrize(
+    ("aov", "name"),
+    [
+        ("normal", "normal"),
+        ("cryptomatte", "CryptoMaterial"),
+        ("light_groups", "light_key.left"),
+        ("light_groups", "other_light"),
+    ],
+)
+def test_an_output_does_not_replace_a_texture(photic, aov, name):
+    Image.new("RGB", (2, 2)).save(photic.folder / f"kept.{name}.png")
+    scene = card({"base_color_map": f"kept.{name}.png"})
+    photic.refused(scene, "is an input", "--aov", aov)
+    photic.refused(scene | {"render": {"aov": aov}}, "is an input")
 
 
 def test_an_unknown_output_is_refused(photic):
