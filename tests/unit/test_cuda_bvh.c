@@ -66,7 +66,7 @@ static PathState trace(vec3 origin, vec3 direction, float time, uint32_t plane, 
 /* Rays that graze an edge may differ, which one in 2000 is allowed for. */
 static void assert_agrees_with_embree(float reach) {
     enum { RAYS = 6000 };
-    RTCScene reference = NULL;
+    EmbreeScene reference = {0};
     assert_ok(embree_build(builder.embree, &flat, false, &reference, &error));
     int hits = 0, differences = 0;
     for (int i = 0; i < RAYS; i++) {
@@ -77,9 +77,12 @@ static void assert_agrees_with_embree(float reach) {
         struct RTCRayHit wanted = {{origin.x, origin.y, origin.z, 0, direction.x, direction.y, direction.z, time,
                                     ENDLESS, ray_mask(plane), 0, 0},
                                    {.geomID = NONE, .instID = {NONE}}};
-        rtcIntersect1(reference, &wanted, NULL);
+        rtcIntersect1(reference.top, &wanted, NULL);
         PathState found = trace(origin, direction, time, plane, &arrived);
-        uint32_t instance = wanted.hit.instID[0] == NONE ? wanted.hit.geomID : wanted.hit.instID[0];
+        uint32_t instance = wanted.hit.geomID == NONE ? NONE
+                            : wanted.hit.instID[0] == NONE
+                                ? reference.first_instances[wanted.hit.geomID]
+                                : reference.first_instances[wanted.hit.instID[0]] + wanted.hit.instPrimID[0];
         assert_within(arrived, bits_of(found.hit.w) == NONE, 0);
         if (instance != bits_of(found.hit.w) || (instance != NONE && wanted.hit.primID != bits_of(found.hit.z))) {
             differences++;
@@ -89,7 +92,8 @@ static void assert_agrees_with_embree(float reach) {
             differences += fabsf(found.hit.x - wanted.hit.u) + fabsf(found.hit.y - wanted.hit.v) > 0.02f;
         }
     }
-    rtcReleaseScene(reference);
+    rtcReleaseScene(reference.top);
+    memory_free(reference.first_instances);
     assert_int_in_range(hits, RAYS / 10, RAYS);
     assert_int_in_range(differences, 0, RAYS / 2000);
 }

@@ -1,4 +1,4 @@
-/* A flat scene in Embree. The id of each top-level geometry is its instance's index. */
+/* A flat scene in Embree. */
 #pragma once
 #include <embree4/rtcore.h>
 
