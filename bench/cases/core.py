@@ -5,6 +5,7 @@ from math import cos, pi, radians, sin, tan
 import numpy as np
 from PIL import Image
 
+from arrays import Json
 from cases.parts import (
     UNDER_LAMP,
     WHITE,

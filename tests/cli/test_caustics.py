@@ -52,7 +52,7 @@ def assert_agree(ours, reference):
 
 
 def assert_photons_keep_the_mean(photic, scene, *flags):
-    ours = photic.render(scene, "--caustics", "on", *flags, samples=128)
+    ours = photic.render(scene, "--caustics", "on", *flags, samples=512)
     reference = photic.render(scene, "--caustics", "off", *flags, samples=512)
     assert reference.mean() > 1e-3
     assert_agree(ours, reference)
