@@ -135,7 +135,7 @@ def camera_has_its_field_of_view(t: Trial) -> None:
 
 
 def only_the_seed_changes_the_image(t: Trial) -> None:
-    scene = soft_shadow() | {"render": {"size": [97, 61]}}
+    scene: Json = soft_shadow() | {"render": {"size": [97, 61]}}
     scene["shapes"].append(shape("sphere", glass(1.5), position=[0.7, 0.2, 0], scale=0.15))
     one, three, other = (
         t.render(scene, "--threads", n, "--seed", seed, samples=32) for n, seed in ((1, 5), (3, 5), (1, 6))
