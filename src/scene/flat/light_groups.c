@@ -41,7 +41,8 @@ photic_status number_light_groups(Flattener *flattener) {
     flat->kernel.environment.light_group = light_group_number(flat, scene->environment.group);
 
     Quad *ambients = NULL;
-    for (const SceneLight *light = scene->lights.items; light < scene->lights.items + scene->lights.count; light++) {
+    for (size_t i = 0; i < scene->lights.count; i++) {
+        const SceneLight *light = &scene->lights.items[i];
         uint32_t group = light_group_number(flat, light->options.group);
         if (!group || light->options.type != PHOTIC_LIGHT_AMBIENT || !light_is_on(flattener, light)) continue;
         if (!ambients)
