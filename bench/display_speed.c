@@ -2,6 +2,7 @@
  * OIDN's fast mode. The fastest of a few reads counts. On a GPU the pixels also go to the card's own memory.
  *
  *     build/display_speed cpu|cuda [HEIGHT] */
+#include <math.h>
 #include <photic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,7 +69,8 @@ static photic_render *create_render(photic_scene *scene, long height) {
     return render;
 }
 
-/* The first read, which measures the exposure and traces the guides, is left out. */
+/* The first read, which measures the exposure and traces the guides, is left out. NaN for a denoiser that is not there.
+ */
 static double time_reads(photic_engine *engine, photic_render *render, const Setting *setting, Read *read,
                          uint8_t *pixels, size_t count) {
     photic_display_options options = photic_display_defaults();
@@ -77,8 +79,13 @@ static double time_reads(photic_engine *engine, photic_render *render, const Set
     options.bloom = setting->bloom;
     options.upscale = setting->upscale;
     photic_display *display = NULL;
-    check(photic_display_create(engine, &options, &display, &error));
-    check(read(display, render, pixels, count, &error));
+    photic_status status = photic_display_create(engine, &options, &display, &error);
+    if (status == PHOTIC_OK) status = read(display, render, pixels, count, &error);
+    if (status == PHOTIC_UNAVAILABLE) {
+        photic_display_destroy(display);
+        return NAN;
+    }
+    check(status);
     double best = 1e30, end = milliseconds() + 1000;
     for (int i = 0; i < 50 && milliseconds() < end; i++) {
         double start = milliseconds();
