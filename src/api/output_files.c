@@ -7,7 +7,6 @@
 #include "render/naming.h"
 
 enum { MOST_LAYERS = 64, LAYER_NAME_SIZE = 128, MATTE_KEYS = 4 };
-static const char *const MATTE_NAMES[MATTE_TYPES] = {"CryptoObject", "CryptoMaterial"};
 
 typedef struct Sheet {
     Layer layers[MOST_LAYERS];
@@ -59,11 +58,11 @@ static void add_light_groups(Sheet *sheet, const OutputImage *image, LayerType t
 }
 
 static void add_output(Sheet *sheet, photic_output kind, const OutputImage *image, LayerType type) {
-    static const char *const IDS[] = {"object_id", "instance_id", "material_id", "triangle_id"};
     char name[OUTPUT_NAME_SIZE];
     output_name(kind, name);
     if (kind == PHOTIC_OUTPUT_ID) {
-        for (int i = 0; i < 4; i++) add_layer(sheet, IDS[i], "X", LAYER_INTEGER, (const uint32_t *)image->pixels + i);
+        for (int i = 0; i < 4; i++)
+            add_layer(sheet, ID_NAMES[i], "X", LAYER_INTEGER, (const uint32_t *)image->pixels + i);
     } else if (kind == PHOTIC_OUTPUT_CRYPTOMATTE) {
         for (uint32_t layer = 0; layer < image->layer_count; layer++) {
             text_format(name, sizeof name, "%s%02u", MATTE_NAMES[layer / MATTE_LAYERS], layer % MATTE_LAYERS);

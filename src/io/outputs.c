@@ -43,8 +43,6 @@ static photic_status check_light_groups(const char *output, const char *input, p
 }
 
 static photic_status check_siblings(const char *output, uint32_t kinds, const char *input, photic_error *error) {
-    static const char *const MATTES[][2] = {{"CryptoObject", NULL}, {"CryptoMaterial", NULL}, {"cryptomatte", ".exr"}};
-    static const char *const IDS[] = {"object_id", "instance_id", "material_id", "triangle_id"};
     if (kinds & (1u << PHOTIC_OUTPUT_ID | 1u << PHOTIC_OUTPUT_MASK))
         TRY(check_sibling(output, "names", ".json", input, error));
     if (path_has_extension(output, ".exr")) return check_sibling(output, "outputs", NULL, input, error);
@@ -53,9 +51,12 @@ static photic_status check_siblings(const char *output, uint32_t kinds, const ch
         output_name(kind, name);
         if (kinds >> kind & 1) TRY(check_sibling(output, name, NULL, input, error));
     }
-    for (int i = 0; i < 3 && kinds >> PHOTIC_OUTPUT_CRYPTOMATTE & 1; i++)
-        TRY(check_sibling(output, MATTES[i][0], MATTES[i][1], input, error));
-    for (int i = 0; i < 4 && kinds >> PHOTIC_OUTPUT_ID & 1; i++) TRY(check_sibling(output, IDS[i], NULL, input, error));
+    if (kinds >> PHOTIC_OUTPUT_CRYPTOMATTE & 1) {
+        for (int i = 0; i < 2; i++) TRY(check_sibling(output, MATTE_NAMES[i], NULL, input, error));
+        TRY(check_sibling(output, "cryptomatte", ".exr", input, error));
+    }
+    for (int i = 0; i < 4 && kinds >> PHOTIC_OUTPUT_ID & 1; i++)
+        TRY(check_sibling(output, ID_NAMES[i], NULL, input, error));
     return kinds >> PHOTIC_OUTPUT_LIGHT_GROUPS & 1 ? check_light_groups(output, input, error) : PHOTIC_OK;
 }
 

@@ -6,6 +6,9 @@
 
 enum { OUTPUT_NAME_SIZE = 32, SIBLING_SIZE = 2 * PATH_MAX };
 
+static const char *const MATTE_NAMES[] = {"CryptoObject", "CryptoMaterial"};
+static const char *const ID_NAMES[] = {"object_id", "instance_id", "material_id", "triangle_id"};
+
 void output_name(photic_output kind, char name[OUTPUT_NAME_SIZE]);
 /* From a.png to a.NAME.png, or to a.NAME with another extension if one is given. */
 void name_sibling(const char *path, const char *name, const char *extension, char sibling[SIBLING_SIZE]);

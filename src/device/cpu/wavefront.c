@@ -82,11 +82,13 @@ static void sort_by_key(Wavefront *wave) {
     wave->sorted.count = count;
 }
 
-static void advance(Wavefront *wave) {
+static inline __attribute__((always_inline)) void advance(Wavefront *wave, bool are_photons) {
     wave->rays.count = wave->shadows.count = 0;
     FOR_EACH_VECTOR (first, wave->sorted.count) {
         vuint slots = slots_at(&wave->sorted, first);
-        Outcome outcome = advance_path(&wave->kernel, lanes_below(first, wave->sorted.count), slots);
+        vmask mask = lanes_below(first, wave->sorted.count);
+        Outcome outcome =
+            are_photons ? advance_photon(&wave->kernel, mask, slots) : advance_path(&wave->kernel, mask, slots);
         enqueue(&wave->rays, outcome.has_ray, slots);
         enqueue(&wave->shadows, outcome.has_shadow_ray, slots);
     }
@@ -160,16 +162,6 @@ static void run_reading_batch(Wavefront *wave) {
         accumulate_readings(&wave->kernel, lanes_below(first, pixels), lane_numbers() + first);
 }
 
-static void advance_photons(Wavefront *wave) {
-    wave->rays.count = wave->shadows.count = 0;
-    FOR_EACH_VECTOR (first, wave->sorted.count) {
-        vuint slots = slots_at(&wave->sorted, first);
-        Outcome outcome = advance_photon(&wave->kernel, lanes_below(first, wave->sorted.count), slots);
-        enqueue(&wave->rays, outcome.has_ray, slots);
-        enqueue(&wave->shadows, outcome.has_shadow_ray, slots);
-    }
-}
-
 static void run_photons(Wavefront *wave) {
     uint32_t count = wave->kernel.batch.pixel_count;
     wave->rays.count = 0;
@@ -180,7 +172,7 @@ static void run_photons(Wavefront *wave) {
     while (wave->rays.count) {
         trace(wave, false);
         sort_by_key(wave);
-        advance_photons(wave);
+        advance(wave, true);
         trace_shadows(wave);
     }
     FOR_EACH_VECTOR (first, count) splat_photon(&wave->kernel, lanes_below(first, count), lane_numbers() + first);
@@ -200,7 +192,7 @@ static void run_batch(Wavefront *wave) {
         trace(wave, from_camera);
         if (has_fog(&wave->kernel.scene)) track_through_fog(wave);
         sort_by_key(wave);
-        advance(wave);
+        advance(wave, false);
         trace_shadows(wave);
         scatter_collided(wave);
     }
