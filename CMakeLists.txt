@@ -80,15 +80,21 @@ if(NOT PHOTIC_SANITIZE) # clang leaves a sanitizer's symbols to the program
     target_link_options(photic_library PRIVATE LINKER:--no-undefined)
 endif()
 
-file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
 add_executable(photic ${cli_sources})
-target_link_libraries(photic PRIVATE photic_library jansson::jansson m)
+target_link_libraries(photic PRIVATE photic_library jansson::jansson Threads::Threads m)
 
-add_executable(embed examples/embed.c)
-target_link_libraries(embed PRIVATE photic_library)
-add_executable(display_speed bench/display_speed.c)
-target_link_libraries(display_speed PRIVATE photic_library)
+file(GLOB clients CONFIGURE_DEPENDS examples/*.c bench/*.c)
+foreach(source ${clients})
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE photic_library m)
+endforeach()
 include(src/io/vdb/reader.cmake)
+
+include(apps/viewer/viewer.cmake)
+include(cmake/mpi.cmake)
+include(cmake/install.cmake)
 
 if(PHOTIC_TESTS)
     enable_testing()

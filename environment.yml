@@ -9,6 +9,7 @@ dependencies:
   - expat >=2.5
   - jansson >=2.14
   - libjpeg-turbo >=2.1
+  - libmicrohttpd >=0.9.75
   - libpng >=1.6
   - libwebp-base >=1.3
   - meshoptimizer >=0.25

@@ -54,7 +54,7 @@ static photic_scene *create_scene(photic_engine *engine) {
     check(photic_scene_add_object(scene, &object, NULL, &error));
     check(photic_scene_set_camera(scene, &camera, &error));
     check(photic_scene_set_environment(scene, &sky, &error));
-    check(photic_scene_commit(scene, &error));
+    check(photic_scene_commit(scene, NULL, &error));
     return scene;
 }
 

@@ -43,7 +43,7 @@ int main(void) {
     photic_display *display = NULL;
     bool failed = photic_engine_create(NULL, &engine, &error) || photic_scene_create(engine, &scene, &error) ||
                   add_triangle(scene, &error) || photic_scene_set_backdrop(scene, &backdrop, &error) ||
-                  photic_scene_commit(scene, &error) || photic_render_create(scene, &options, &render, &error) ||
+                  photic_scene_commit(scene, NULL, &error) || photic_render_create(scene, &options, &render, &error) ||
                   photic_render_converge(render, show_progress, NULL, &error) ||
                   photic_display_create(engine, NULL, &display, &error) ||
                   photic_display_save(display, render, "embed.png", &error);

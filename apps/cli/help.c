@@ -127,7 +127,7 @@ static void print_markdown(const Flags *flags) {
            "Each option is a field of `photic_GROUP_options` in the C API and, outside `engine`, a key of the\n"
            "[scene file](scene-file.md). Many are also flags of the [command line](command-line.md).\n"
            "Lengths are in metres and angles in degrees.\n\n"
-           "This page is made from `include/photic_options.h` by `build/photic help --markdown > docs/options.md`.\n");
+           "This page is made from `include/photic/options.h` by `build/photic help --markdown > docs/options.md`.\n");
     for (photic_group group = 0; group < PHOTIC_GROUP_COUNT; group++) {
         const photic_option_table *table = photic_option_table_of(group);
         bool has_flags = RENDER_COMMAND.groups >> group & 1;

@@ -96,7 +96,7 @@ static photic_status load(Job *job, photic_error *error) {
 }
 
 static photic_status build(Job *job, photic_error *error) {
-    photic_status status = photic_scene_commit(job->scene, error);
+    photic_status status = photic_scene_commit(job->scene, NULL, error);
     if (status == PHOTIC_OK) status = photic_render_create(job->scene, &job->settings.render, &job->render, error);
     return status == PHOTIC_INVALID ? refuse(error, "%s: %s", job->input, error->message) : status;
 }

@@ -71,7 +71,8 @@ void photic_scene_destroy(photic_scene *scene) {
     memory_free(scene);
 }
 
-photic_status photic_scene_commit(photic_scene *scene, photic_error *error) {
+photic_status photic_scene_commit(photic_scene *scene, uint32_t *changes, photic_error *error) {
+    if (changes) *changes = scene && scene->has_edits ? PHOTIC_CHANGED_CONTENT : 0;
     if (!scene) return fail(error, PHOTIC_INVALID, "scene is NULL");
     if (!scene->has_edits) return PHOTIC_OK;
     photic_engine *engine = scene->engine;

@@ -4,6 +4,7 @@
 
 #include "device/cuda/cuda.h"
 #include "display/picture.h"
+#include "photic.h"
 #include "render/render.h"
 
 struct photic_engine {

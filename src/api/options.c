@@ -1,5 +1,6 @@
 /* The option table's public calls. */
 #include "base/option_input.h"
+#include "photic.h"
 
 #define X(name, NAME) \
     photic_##name##_options photic_##name##_defaults(void) { return default_##name(); }

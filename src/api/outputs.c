@@ -28,7 +28,7 @@ photic_status check_outputs(const photic_render_options *options, photic_error *
                         : PHOTIC_OK;
 }
 
-photic_status photic_render_set_outputs(photic_render *render, const photic_render_options *options,
+photic_status photic_render_set_options(photic_render *render, const photic_render_options *options,
                                         photic_error *error) {
     if (!render || !options) return fail(error, PHOTIC_INVALID, "%s is NULL", render ? "options" : "render");
     TRY(options_check(PHOTIC_GROUP_RENDER, options, error));
@@ -107,7 +107,7 @@ photic_status photic_render_get_output(photic_render *render, photic_output kind
     if (!(render->render.options.aov >> kind & 1))
         return fail(
             error, PHOTIC_INVALID,
-            "the output %s was not asked for; add it to aov with photic_render_set_outputs, which keeps the samples",
+            "the output %s was not asked for; add it to aov with photic_render_set_options, which keeps the samples",
             name);
     OutputRequest request = request_of(&render->render.options);
     if (kind != PHOTIC_OUTPUT_LIGHT_GROUPS) request.kinds &= ~(1u << PHOTIC_OUTPUT_LIGHT_GROUPS);

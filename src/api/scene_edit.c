@@ -94,7 +94,9 @@ photic_status photic_scene_add_object(photic_scene *scene, const photic_object_o
     return end_edit(scene, &mark, scene_add_object(&scene->scene, &copy, object, error));
 }
 
-photic_status photic_scene_add_light(photic_scene *scene, const photic_light_options *options, photic_error *error) {
+photic_status photic_scene_add_light(photic_scene *scene, const photic_light_options *options, photic_light_id *light,
+                                     photic_error *error) {
+    (void)light;
     BEGIN_EDIT(light, LIGHT, options);
     return end_edit(scene, &mark, light_load(&scene->scene, &copy, error));
 }

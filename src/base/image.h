@@ -2,6 +2,7 @@
 #pragma once
 #include "base/memory.h"
 #include "base/status.h"
+#include "photic/scene.h"
 
 enum { IMAGE_MAX_SIDE = 65536, IMAGE_MAX_PIXELS = 1 << 30 };
 

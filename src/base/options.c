@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Each row of photic_options.h becomes one or two photic_option entries for the struct called Options. */
+/* Each row of photic/options.h becomes one or two photic_option entries for the struct called Options. */
 #define UNPACK(...) __VA_ARGS__
 #define FIRST(first, ...) (first)
 #define ENTRY(KIND, field, ...)           \

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/memory.h"
 #include "base/status.h"
+#include "photic/option_table.h"
 
 const photic_option_table *options_table(photic_group group);
 

@@ -1,6 +1,6 @@
 /* Reporting failures and notices. `error` may be NULL everywhere. */
 #pragma once
-#include "photic.h"
+#include "photic/base.h"
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 

@@ -1,6 +1,7 @@
 /* The devices of an engine, and which of them a scene goes to. */
 #pragma once
 #include "device/device.h"
+#include "photic/engine.h"
 
 typedef struct Devices {
     Device *cpu, *cuda; /* the second may be NULL */

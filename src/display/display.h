@@ -4,6 +4,7 @@
 
 #include "base/host.h"
 #include "display/picture.h"
+#include "photic/display.h"
 
 typedef struct Display {
     const Host *host;

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/image.h"
 #include "kernel/image/image_data.h"
+#include "photic/outputs.h"
 
 typedef struct Backdrop {
     bool is_transparent;

@@ -1,5 +1,6 @@
 /* What the readers of model formats share. */
 #pragma once
+#include "base/options.h"
 #include "io/file.h"
 #include "io/model.h"
 

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "base/status.h"
+#include "photic/outputs.h"
 
 enum { OUTPUT_NAME_SIZE = 32, SIBLING_SIZE = 2 * PATH_MAX };
 

@@ -1,5 +1,6 @@
 /* Surface outputs: images besides the light, each traced when first needed by a film of its own, and then kept. */
 #pragma once
+#include "photic/outputs.h"
 #include "render/film.h"
 
 /* Zeros are none. */

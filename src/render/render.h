@@ -1,6 +1,7 @@
 /* A render: when to go on sampling and when to stop, and the picture so far. */
 #pragma once
 #include "display/picture.h"
+#include "photic/render.h"
 #include "render/motion.h"
 #include "render/outputs.h"
 #include "render/photons.h"

@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "base/transform.h"
 #include "kernel/geometry_data.h"
+#include "photic/scene.h"
 
 enum { MESH_MAX_COUNT = 1 << 30 }; /* of vertices, and of triangles */
 

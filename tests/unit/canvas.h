@@ -1,5 +1,6 @@
 /* For tests of the display: an engine, and a picture to paint by hand. */
 #pragma once
+#include "photic.h"
 #include "scratch.h"
 
 #include "api/handles.h"

@@ -1,5 +1,6 @@
 /* For tests of the CUDA device: a small application, and what it has been told. */
 #pragma once
+#include "photic.h"
 #include "scratch.h"
 
 #include "api/handles.h"
@@ -52,11 +53,11 @@ static inline photic_status commit_still_life(App *app) {
     }
     photic_light_options light = photic_light_defaults();
     light.position[1] = 3;
-    TRY(photic_scene_add_light(app->scene, &light, error));
+    TRY(photic_scene_add_light(app->scene, &light, NULL, error));
     photic_environment_options environment = photic_environment_defaults();
     for (int channel = 0; channel < 3; channel++) environment.color[channel] = 0.3;
     TRY(photic_scene_set_environment(app->scene, &environment, error));
-    return photic_scene_commit(app->scene, error);
+    return photic_scene_commit(app->scene, NULL, error);
 }
 
 static inline photic_status start_render(App *app, int samples, bool is_plain) {

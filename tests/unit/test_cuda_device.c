@@ -1,6 +1,7 @@
 /* The CUDA device on a stand-in driver: its images, and what it does when the GPU lets it down. */
 #include "cuda/fake_driver.h"
 #include "gpu_app.h"
+#include "photic.h"
 
 #define device_test(test) cmocka_unit_test_setup_teardown(test, reset_driver, check_driver)
 
@@ -216,7 +217,7 @@ static void the_image_can_be_borrowed(void **state) {
     backdrop.type = PHOTIC_BACKDROP_TRANSPARENT;
     assert_works(&app, photic_scene_set_backdrop(app.scene, &backdrop, &app.error));
     assert_int_equal(photic_render_borrow_cuda_image(app.render, &(const float *){NULL}, NULL), PHOTIC_INVALID);
-    assert_works(&app, photic_scene_commit(app.scene, &app.error));
+    assert_works(&app, photic_scene_commit(app.scene, NULL, &app.error));
     assert_works(&app, finish_render(&app));
     assert_borrowed_image_is_read_one(&app);
     assert_float_equal(app.pixels[3], 0, 0);

@@ -1,4 +1,5 @@
 /* Displays on a GPU, through the fake driver. */
+#include "photic.h"
 #include "scratch.h"
 
 #include "api/handles.h"
@@ -41,7 +42,7 @@ static int start(void **state) {
     return photic_engine_create(&wish, &engine, &error) || photic_scene_create(engine, &scene, &error) ||
            photic_scene_add_mesh(scene, &mesh, &object.mesh, &error) ||
            photic_scene_add_object(scene, &object, NULL, &error) ||
-           photic_scene_set_backdrop(scene, &backdrop, &error) || photic_scene_commit(scene, &error) ||
+           photic_scene_set_backdrop(scene, &backdrop, &error) || photic_scene_commit(scene, NULL, &error) ||
            photic_render_create(scene, &sampling, &render, &error) ||
            photic_render_converge(render, NULL, NULL, &error) || start_display();
 }

@@ -1,5 +1,6 @@
 /* The public display calls, fed with saved radiance. */
 #include "canvas.h"
+#include "photic.h"
 
 #include "io/file.h"
 #include "io/image_file.h"

@@ -1,4 +1,5 @@
 /* The public API, as a program that embeds Photic uses it. */
+#include "photic.h"
 #include "write_file.h"
 
 #include <fenv.h>
@@ -83,7 +84,7 @@ static photic_status start_render(App *app) {
     photic_render_options options = photic_render_defaults();
     options.size[0] = options.size[1] = SIDE;
     options.samples = app->samples;
-    TRY(photic_scene_commit(app->scene, &app->error));
+    TRY(photic_scene_commit(app->scene, NULL, &app->error));
     return app->render ? PHOTIC_OK : photic_render_create(app->scene, &options, &app->render, &app->error);
 }
 
@@ -200,11 +201,11 @@ static void wrong_arguments_are_refused_and_change_nothing(void **state) {
     photic_error error;
     photic_engine *engine = NULL;
     assert_refused(photic_engine_create(&(photic_engine_options){0}, &engine, &error), error, "photic_engine_defaults");
-    assert_refused(photic_scene_add_light(app.scene, &(photic_light_options){0}, &error), error,
+    assert_refused(photic_scene_add_light(app.scene, &(photic_light_options){0}, NULL, &error), error,
                    "photic_light_defaults");
     assert_refused(photic_scene_set_camera(app.scene, &(photic_camera_options){0}, &error), error,
                    "photic_camera_defaults");
-    assert_refused(photic_scene_add_light(NULL, NULL, &error), error, "scene is NULL");
+    assert_refused(photic_scene_add_light(NULL, NULL, NULL, &error), error, "scene is NULL");
     assert_refused(photic_scene_add_mesh(app.scene, NULL, NULL, &error), error, "NULL");
     assert_refused(photic_scene_load(app.scene, NULL, NULL, &error), error, "file is NULL");
     assert_int_equal(photic_scene_add_texture(app.scene, NULL, NULL, NULL), PHOTIC_INVALID);

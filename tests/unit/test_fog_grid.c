@@ -2,6 +2,7 @@
 #define LANES 1
 #include "io/volume_file.h"
 #include "kernel/medium/volumes.h"
+#include "photic.h"
 #include "scene/flat/flat_scene.h"
 
 #include "scenery.h"
@@ -157,13 +158,13 @@ static double render_mean(const photic_volume_options *volumes, int count, int l
     lamp.intensity = 0.3;
     SET(lamp.position, 0.3, 0.35, 0.7);
     sun.type = PHOTIC_LIGHT_DIRECTIONAL;
-    assert_ok(photic_scene_add_light(world, &lamp, &error));
-    assert_ok(photic_scene_add_light(world, &sun, &error));
+    assert_ok(photic_scene_add_light(world, &lamp, NULL, &error));
+    assert_ok(photic_scene_add_light(world, &sun, NULL, &error));
     photic_camera_options camera = default_camera();
     SET(camera.position, 0.5, 0.5, 2.8);
     SET(camera.target, 0.5, 0.5, 0);
     assert_ok(photic_scene_set_camera(world, &camera, &error));
-    assert_ok(photic_scene_commit(world, &error));
+    assert_ok(photic_scene_commit(world, NULL, &error));
 
     photic_render_options options = default_render();
     options.size[0] = options.size[1] = SIDE;

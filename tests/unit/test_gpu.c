@@ -1,6 +1,7 @@
 /* What only a real GPU can show. Without one, these tests skip. */
 #define LANES 1
 #include "kernel/sampler.h"
+#include "photic.h"
 
 #include "gpu_app.h"
 

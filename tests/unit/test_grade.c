@@ -1,4 +1,5 @@
 #include "canvas.h"
+#include "photic.h"
 
 #include "display/exposure.h"
 

@@ -1,3 +1,4 @@
+#include "photic.h"
 #include "scratch.h"
 
 #include "base/option_input.h"

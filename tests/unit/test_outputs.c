@@ -1,5 +1,6 @@
 /* The public calls on surface outputs. */
 #include "canvas.h"
+#include "photic.h"
 
 #include "render/cryptomatte.h"
 
@@ -40,7 +41,7 @@ static int start(void **state) {
     wishes = photic_render_defaults();
     wishes.size[0] = wishes.size[1] = SIDE;
     wishes.samples = 4;
-    return photic_scene_commit(scene, &error) || photic_render_create(scene, &wishes, &render, &error) ||
+    return photic_scene_commit(scene, NULL, &error) || photic_render_create(scene, &wishes, &render, &error) ||
            photic_render_converge(render, NULL, NULL, &error);
 }
 
@@ -54,7 +55,7 @@ static int end(void **state) {
 static const void *ask_for(photic_output output) {
     photic_output_image image;
     wishes.aov |= 1u << output;
-    assert_ok(photic_render_set_outputs(render, &wishes, &error));
+    assert_ok(photic_render_set_options(render, &wishes, &error));
     assert_ok(photic_render_get_output(render, output, &image, &error));
     return image.pixels;
 }
@@ -78,7 +79,7 @@ static void motion_follows_the_camera_and_the_vertices(void **state) {
     assert_ok(photic_scene_remember_pose(scene, &wishes, &error));
     assert_ok(photic_scene_move_vertices(scene, mesh, risen, NULL, &error));
     aim_camera(1.5);
-    assert_ok(photic_scene_commit(scene, &error) || photic_render_converge(render, NULL, NULL, &error));
+    assert_ok(photic_scene_commit(scene, NULL, &error) || photic_render_converge(render, NULL, NULL, &error));
     const float *motion = (const float *)ask_for(PHOTIC_OUTPUT_MOTION) + CENTRE;
     assert_float_equal(motion[0], 3, 1e-4);
     assert_float_equal(motion[1], 0.5, 1e-4);
@@ -116,7 +117,7 @@ static void lack_of_memory_is_survived(void **state) {
     (void)state;
     photic_output_image image;
     wishes.aov = (1u << PHOTIC_OUTPUT_COUNT) - 1;
-    assert_ok(photic_render_set_outputs(render, &wishes, &error));
+    assert_ok(photic_render_set_options(render, &wishes, &error));
     photic_status status = PHOTIC_OUT_OF_MEMORY;
     for (int64_t nth = 1; status == PHOTIC_OUT_OF_MEMORY; nth++) {
         engine->memory.failure_countdown = nth;

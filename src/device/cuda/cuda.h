@@ -2,6 +2,7 @@
  * while scenes upload themselves again. */
 #pragma once
 #include "device/device.h"
+#include "photic/engine.h"
 
 /* On the application's context, or on the first card that works. */
 photic_status cuda_device_create(Host host, const photic_engine_options *options, Device **device, photic_error *error);

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "photic.h"
+#include "photic/base.h"
 
 #ifdef __cplusplus
 extern "C" {

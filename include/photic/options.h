@@ -33,6 +33,7 @@
     X(INTEGER, lanes, 0, 0, 16, "Vector width of the CPU kernels: 1, 4, 8 or 16; 0 is the widest that runs") \
     X(CHOICE, tracer, photic_tracer, "auto|embree|stream", "What traces rays on the CPU: embree starts sooner, and stream is faster where it runs") \
     X(FLAG, spatial_splits, false, "Build the BVH with spatial splits: a slower start, and faster rays among long thin triangles") \
+    X(NUMBER, memory_budget, 0, 0, 1e9, "MiB of memory that the job may use; a picture too large for it renders in tiles. 0 is no limit") \
     X(NUMBER, texture_budget, 0, 0, 1e9, "MiB for material textures; the largest are halved until all fit. 0 is no limit")
 
 #define PHOTIC_OUTPUT_NAMES "depth|position|normal|coverage|albedo|roughness|diffuse_albedo|specular_albedo|diffuse_color|" \
@@ -43,6 +44,8 @@
     X(INTEGER, samples, 0, 0, 4294967295, "Samples per pixel. Alone, every pixel gets just so many; with time or noise_threshold, at most so many") \
     X(NUMBER, noise_threshold, 0, 0, 10, "Stop at this relative error. With no samples, time or threshold: 0.06, or 512 samples") \
     X(NUMBER, time, 0, 0, 1e9, "Seconds of sampling; 0 is no limit") \
+    X(NUMBER, timeout, 0, 0, 1e9, "Fail if sampling has not ended after this many seconds; 0 is no limit") \
+    X(NUMBER, ray_budget, 0, 0, 1e19, "Fail if sampling has not ended after this many rays; 0 is no limit") \
     X(INTEGER, bounces, 32, 0, 4096, "Scattering events on a path; 1 is direct light only") \
     X(INTEGER, seed, 0, 0, 4294967295, "Another seed gives other noise") \
     X(CHOICE, sampler, photic_sampler, "sobol|zsobol|random", "Owen-scrambled Sobol, the same spread over pixels as blue noise, or white noise") \
@@ -260,6 +263,12 @@
     X(NUMBERS, normal, 3, (0, 0, 1), -PHOTIC_FAR, PHOTIC_FAR, "Points to the side that is cut away") \
     X(FLAG, cap, true, "Close the cut through solids") \
     X(COLOR, cap_color, (PHOTIC_AUTO), 0, 1, "A matte colour for the caps; by default each solid's own material")
+
+#define PHOTIC_LOOP_OPTIONS(X) \
+    X(NUMBER, frame_time, 0.04, 0.001, 10, "Seconds that one picture should take; the preview's resolution adapts to it") \
+    X(NUMBER, idle_time, 0.15, 0, 1e3, "Seconds without an edit after which the final render starts") \
+    X(INTEGER, preview_divisor, 6, 1, 64, "The most that the preview's width and height are divided by") \
+    X(INTEGER, preview_bounces, 3, 0, 4096, "Bounces of the preview, unless the final render has fewer")
 /* clang-format on */
 
 /* Turns a row into its struct fields. */
@@ -293,6 +302,7 @@
     X(backdrop, BACKDROP)       \
     X(camera, CAMERA)           \
     X(volume, VOLUME)           \
-    X(section, SECTION)
+    X(section, SECTION)         \
+    X(loop, LOOP)
 
 #endif
