@@ -1,31 +1,35 @@
-#include "display/display.h"
+/* The display's handle, and the calls that give its pixels. */
+#include "api/display.h"
 
 #include <string.h>
 
 #include "api/outputs.h"
 #include "base/options.h"
-#include "display/denoise.h"
 #include "io/file.h"
-#include "io/image_file.h"
-#include "io/saved_picture.h"
 
-struct photic_display {
-    photic_engine *engine;
-    Display display;
-};
-
-static photic_status missing(const char *name, photic_error *error) {
-    return fail(error, PHOTIC_INVALID, "%s is NULL", name);
+static photic_status read_weights(Memory *memory, const char *path, Bytes *weights, photic_error *error) {
+    if (!path) return PHOTIC_OK;
+    TRY(file_read(memory, path, weights, error));
+    return weights->size ? PHOTIC_OK : fail(error, PHOTIC_INVALID, "%s: the file is empty", path);
 }
 
-static photic_status read_weights(Display *display, photic_error *error) {
-    Bytes bytes;
-    if (!display->options.denoise_weights) return PHOTIC_OK;
-    TRY(file_read(display->host->memory, display->options.denoise_weights, &bytes, error));
-    display->weights = bytes.data;
-    display->weights_size = bytes.size;
-    return bytes.size ? PHOTIC_OK
-                      : fail(error, PHOTIC_INVALID, "%s: the file is empty", display->options.denoise_weights);
+photic_status photic_display_set_options(photic_display *display, const photic_display_options *options,
+                                         photic_error *error) {
+    if (!display) return missing("display", error);
+    Display *own = &display->display;
+    photic_display_options chosen = options ? *options : default_display();
+    Bytes weights = {0};
+    TRY(options_check(PHOTIC_GROUP_DISPLAY, &chosen, error));
+    TRY(options_copy_texts(own->host->memory, PHOTIC_GROUP_DISPLAY, &chosen, error));
+    photic_status status = read_weights(own->host->memory, chosen.denoise_weights, &weights, error);
+    options_free_texts(PHOTIC_GROUP_DISPLAY, status == PHOTIC_OK ? &own->options : &chosen);
+    memory_free(status == PHOTIC_OK ? own->weights : weights.data);
+    if (status != PHOTIC_OK) return status;
+    if (is_given(chosen.exposure) || is_given(own->options.exposure)) own->exposure = chosen.exposure;
+    own->options = chosen;
+    own->weights = weights.data;
+    own->weights_size = weights.size;
+    return PHOTIC_OK;
 }
 
 photic_status photic_display_create(photic_engine *engine, const photic_display_options *options,
@@ -33,15 +37,13 @@ photic_status photic_display_create(photic_engine *engine, const photic_display_
     if (!display) return missing("display", error);
     *display = NULL;
     if (!engine) return missing("engine", error);
-    photic_display_options chosen = options ? *options : default_display();
-    TRY(options_check(PHOTIC_GROUP_DISPLAY, &chosen, error));
     photic_display *made = allocate(&engine->memory, photic_display, 1);
     if (!made) return out_of_memory(error);
+    photic_display_options defaults = default_display();
     made->engine = engine;
-    display_init(&made->display, &engine->host, &engine->devices, &chosen);
+    display_init(&made->display, &engine->host, &engine->devices, &defaults);
     made->display.is_on_gpu = photic_engine_get_stats(engine).device == PHOTIC_DEVICE_CUDA;
-    photic_status status = options_copy_texts(&engine->memory, PHOTIC_GROUP_DISPLAY, &made->display.options, error);
-    if (status == PHOTIC_OK) status = read_weights(&made->display, error);
+    photic_status status = photic_display_set_options(made, options, error);
     if (status == PHOTIC_OK)
         *display = made;
     else
@@ -124,9 +126,8 @@ photic_status photic_render_read(photic_render *render, float *rgba, size_t coun
     return status;
 }
 
-/* A cancellation is used up by the call that it stops. Release `clean` even after a failure. */
-static photic_status clean_up(Display *display, Denoiser denoiser, const Picture *noisy, CleanPicture *clean,
-                              photic_error *error) {
+photic_status clean_up(Display *display, Denoiser denoiser, const Picture *noisy, CleanPicture *clean,
+                       photic_error *error) {
     photic_status status = denoise(display, denoiser, noisy, clean, error);
     return atomic_exchange(&display->is_cancelled, false) ? fail(error, PHOTIC_CANCELLED, "cancelled") : status;
 }
@@ -145,12 +146,11 @@ static photic_status develop_pixels(Display *display, Denoiser denoiser, const P
 }
 
 static bool restores_detail(const Display *display) {
-    return display->options.upscale_detail && display->options.upscale > 1;
+    return display->options.upscale_detail && display->options.upscale > 1 && !display->preview_size[0];
 }
 
-/* The render's picture with all that the display needs of it. */
-static photic_status picture_for(const Display *display, photic_render *render, Denoiser denoiser, bool is_developed,
-                                 Picture *picture, photic_error *error) {
+photic_status picture_for(const Display *display, photic_render *render, Denoiser denoiser, bool is_developed,
+                          Picture *picture, photic_error *error) {
     TRY(picture_of(render, denoiser != DENOISER_NONE, picture, error));
     if (denoiser == DENOISER_OWN) TRY(lend_to_denoiser(render, display->own_denoiser_outputs, picture, error));
     if (!is_developed || !restores_detail(display)) return PHOTIC_OK;
@@ -184,102 +184,4 @@ photic_status photic_display_read(photic_display *display, photic_render *render
 photic_status photic_display_read_cuda(photic_display *display, photic_render *render, uint8_t *rgba, size_t count,
                                        photic_error *error) {
     return read_pixels(display, render, (Target){.image.pixels = rgba, .is_on_gpu = true}, count, error);
-}
-
-/* How a file will be made. */
-typedef struct Plan {
-    const char *path;
-    ImageFormat format;
-    uint32_t bits;
-    bool is_pq;
-    Denoiser denoiser;
-    photic_render *outputs_of; /* NULL, or the render whose surface outputs go with it */
-} Plan;
-
-static photic_status make_plan(photic_display *display, const char *path, Plan *plan, photic_error *error) {
-    if (!display || !path) return missing(display ? "path" : "display", error);
-    const photic_display_options *options = &display->display.options;
-    const ImageFormat *format = &plan->format;
-    plan->path = path;
-    plan->outputs_of = NULL;
-    TRY(image_format_of(path, &plan->format, error));
-    plan->is_pq = is_given(options->hdr_peak) && !format->holds_floats;
-    plan->bits = options->bits ? (uint32_t)options->bits : plan->is_pq ? 16 : format->bits;
-    if (plan->is_pq && (plan->bits != 16 || format->other_bits != 16))
-        return fail(error, PHOTIC_INVALID, "%s: hdr_peak needs a PNG of 16 bits", path);
-    if (plan->bits != format->bits && plan->bits != format->other_bits)
-        return fail(error, PHOTIC_INVALID, "%s: bits cannot be %u in a %s file", path, plan->bits, format->name);
-    TRY(file_check_replaceable(path, error));
-    return denoiser_choose(&display->display, format->holds_floats, &plan->denoiser, error);
-}
-
-photic_status photic_display_check(photic_display *display, const char *path, photic_error *error) {
-    Plan plan;
-    return make_plan(display, path, &plan, error);
-}
-
-static photic_status save_radiance(const Display *display, const Picture *picture, const Plan *plan,
-                                   photic_error *error) {
-    Image image;
-    TRY(image_create(display->host->memory, picture->width, picture->height, 4, PHOTIC_FLOAT, &image, error));
-    Layer layer = {"", picture->backdrop.is_transparent ? "RGBA" : "RGB", plan->bits == 16 ? LAYER_HALF : LAYER_FLOAT,
-                   image.pixels, 4};
-    Layers layers = {picture->width, picture->height, &layer, 1, .has_real_units = picture->has_real_units};
-    photic_status status = picture_compose(display->host, display->devices, picture, image.pixels, error);
-    if (status == PHOTIC_OK)
-        status = plan->outputs_of ? save_with_outputs(plan->outputs_of, plan->path, &layers, error)
-                                  : layers_save(display->host, plan->path, &layers, error);
-    memory_free(image.pixels);
-    return status;
-}
-
-static photic_status save_developed(Display *display, const Picture *picture, const Plan *plan, photic_error *error) {
-    uint32_t size[2] = {picture->width, picture->height};
-    Image image;
-    TRY(display_size(display, size, error));
-    TRY(image_create(display->host->memory, size[0], size[1], 4, plan->bits == 16 ? PHOTIC_UINT16 : PHOTIC_UINT8,
-                     &image, error));
-    ImageEncoding encoding = {(int)display->options.quality, plan->is_pq};
-    photic_status status = display_develop(display, picture, &(Target){.image = image, .is_pq = plan->is_pq}, error);
-    if (status == PHOTIC_OK) status = image_save(display->host, plan->path, &image, &encoding, error);
-    if (status == PHOTIC_OK && plan->outputs_of)
-        status = save_output_pictures(plan->outputs_of, is_given(display->exposure) ? display->exposure : 0, plan->path,
-                                      error);
-    memory_free(image.pixels);
-    return status;
-}
-
-static photic_status save(Display *display, Picture picture, const Plan *plan, photic_error *error) {
-    float paper = plan->format.holds_floats ? 0 : 1;
-    if (picture.backdrop.is_transparent && !plan->format.has_alpha)
-        picture.backdrop = (Backdrop){.color = {paper, paper, paper}};
-    CleanPicture clean;
-    photic_status status = clean_up(display, plan->denoiser, &picture, &clean, error);
-    if (status == PHOTIC_OK)
-        status = plan->format.holds_floats ? save_radiance(display, &clean.picture, plan, error)
-                                           : save_developed(display, &clean.picture, plan, error);
-    clean_picture_release(&clean);
-    return status;
-}
-
-photic_status photic_display_save(photic_display *display, photic_render *render, const char *path,
-                                  photic_error *error) {
-    if (!render) return missing("render", error);
-    Plan plan;
-    Picture picture;
-    TRY(make_plan(display, path, &plan, error));
-    TRY(picture_for(&display->display, render, plan.denoiser, !plan.format.holds_floats, &picture, error));
-    if (render->render.options.aov) TRY(prepare_outputs(plan.outputs_of = render, error));
-    return save(&display->display, picture, &plan, error);
-}
-
-photic_status photic_display_grade(photic_display *display, const char *input, const char *path, photic_error *error) {
-    if (!input) return missing("input", error);
-    Plan plan;
-    SavedPicture saved;
-    TRY(make_plan(display, path, &plan, error));
-    photic_status status = saved_picture_load(&display->engine->memory, input, &saved, error);
-    if (status == PHOTIC_OK) status = save(&display->display, saved.picture, &plan, error);
-    saved_picture_release(&saved);
-    return status;
 }

@@ -9,7 +9,9 @@ photic_status denoiser_choose(Display *display, bool is_float_image, Denoiser *d
     photic_denoiser wish = display->options.denoise;
     *denoiser = DENOISER_NONE;
     if (wish == PHOTIC_DENOISE_NONE || (wish == PHOTIC_DENOISE_AUTO && is_float_image)) return PHOTIC_OK;
-    *denoiser = display->own_denoiser ? DENOISER_OWN : DENOISER_JNLM;
+    *denoiser = DENOISER_JNLM;
+    if (display->preview_size[0]) return PHOTIC_OK;
+    if (display->own_denoiser) *denoiser = DENOISER_OWN;
     bool needs_oidn = wish == PHOTIC_DENOISE_OIDN || display->weights;
     if (display->own_denoiser || wish == PHOTIC_DENOISE_JNLM || (display->is_oidn_missing && !needs_oidn))
         return PHOTIC_OK;

@@ -206,7 +206,8 @@ static void add_encoding(ImageProgram *program, const Job *job, ImagePlane *line
 }
 
 photic_status upscale_size(const Display *display, uint32_t size[2], photic_error *error) {
-    int64_t width = llround(size[0] * display->options.upscale), height = llround(size[1] * display->options.upscale);
+    int64_t width = display->preview_size[0] ?: llround(size[0] * display->options.upscale);
+    int64_t height = display->preview_size[1] ?: llround(size[1] * display->options.upscale);
     TRY(image_check_size(width, height, error));
     size[0] = (uint32_t)width;
     size[1] = (uint32_t)height;

@@ -13,6 +13,8 @@ typedef struct Display {
     photic_display_options options;
     double exposure; /* in stops; NaN until it is given or measured */
     atomic_bool is_cancelled;
+    /* Zeros, or the size to which a preview is enlarged in place of `upscale`. A preview takes the quick denoiser. */
+    uint32_t preview_size[2];
 
     struct Oidn *oidn; /* loaded on first need */
     const char *oidn_library;

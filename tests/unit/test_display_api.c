@@ -79,6 +79,25 @@ static void exposure_is_measured_once_and_never_scales_floats(void **state) {
     assert_saved("a.png", srgb_encode(0.1f), 1);
 }
 
+static void new_options_keep_a_measured_exposure_and_bad_ones_change_nothing(void **state) {
+    (void)state;
+    save_input(4, 1, true);
+    assert_int_equal(grade("a.png"), PHOTIC_OK);
+    save_input(1, 1, true);
+    options.tone_map = PHOTIC_TONE_REINHARD;
+    assert_int_equal(photic_display_set_options(display, &options, &error) || grade("a.png"), 0);
+    assert_saved("a.png", srgb_encode(0.1f / 1.1f), 1);
+    options.exposure = 0;
+    assert_int_equal(photic_display_set_options(display, &options, &error), PHOTIC_OK);
+    options.exposure = PHOTIC_AUTO;
+    options.denoise_weights = "absent.tza";
+    assert_refused(photic_display_set_options(display, &options, &error), error, "absent.tza");
+    assert_int_equal(grade("a.png"), PHOTIC_OK);
+    assert_saved("a.png", srgb_encode(0.5f), 1);
+    assert_int_equal(photic_display_set_options(display, NULL, &error) || grade("a.png"), 0);
+    assert_float_equal(photic_display_get_exposure(display), log2(0.4), 0.02);
+}
+
 static void depths_are_given_or_refused(void **state) {
     (void)state;
     save_input(0.5f, 1, false);
@@ -196,6 +215,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(each_format_treats_transparency_its_own_way),
         TEST(exposure_is_measured_once_and_never_scales_floats),
+        TEST(new_options_keep_a_measured_exposure_and_bad_ones_change_nothing),
         TEST(depths_are_given_or_refused),
         TEST(an_applications_denoiser_gets_guides_and_opacity),
         TEST(passes_run_in_order_and_a_failing_one_changes_nothing),

@@ -1,0 +1,105 @@
+/* The display's calls that write files. */
+#include "api/display.h"
+#include "api/outputs.h"
+#include "base/options.h"
+#include "io/file.h"
+#include "io/image_file.h"
+#include "io/saved_picture.h"
+
+/* How a file will be made. */
+typedef struct Plan {
+    const char *path;
+    ImageFormat format;
+    uint32_t bits;
+    bool is_pq;
+    Denoiser denoiser;
+    photic_render *outputs_of; /* NULL, or the render whose surface outputs go with it */
+} Plan;
+
+static photic_status make_plan(photic_display *display, const char *path, Plan *plan, photic_error *error) {
+    if (!display || !path) return missing(display ? "path" : "display", error);
+    const photic_display_options *options = &display->display.options;
+    const ImageFormat *format = &plan->format;
+    plan->path = path;
+    plan->outputs_of = NULL;
+    TRY(image_format_of(path, &plan->format, error));
+    plan->is_pq = is_given(options->hdr_peak) && !format->holds_floats;
+    plan->bits = options->bits ? (uint32_t)options->bits : plan->is_pq ? 16 : format->bits;
+    if (plan->is_pq && (plan->bits != 16 || format->other_bits != 16))
+        return fail(error, PHOTIC_INVALID, "%s: hdr_peak needs a PNG of 16 bits", path);
+    if (plan->bits != format->bits && plan->bits != format->other_bits)
+        return fail(error, PHOTIC_INVALID, "%s: bits cannot be %u in a %s file", path, plan->bits, format->name);
+    TRY(file_check_replaceable(path, error));
+    return denoiser_choose(&display->display, format->holds_floats, &plan->denoiser, error);
+}
+
+photic_status photic_display_check(photic_display *display, const char *path, photic_error *error) {
+    Plan plan;
+    return make_plan(display, path, &plan, error);
+}
+
+static photic_status save_radiance(const Display *display, const Picture *picture, const Plan *plan,
+                                   photic_error *error) {
+    Image image;
+    TRY(image_create(display->host->memory, picture->width, picture->height, 4, PHOTIC_FLOAT, &image, error));
+    Layer layer = {"", picture->backdrop.is_transparent ? "RGBA" : "RGB", plan->bits == 16 ? LAYER_HALF : LAYER_FLOAT,
+                   image.pixels, 4};
+    Layers layers = {picture->width, picture->height, &layer, 1, .has_real_units = picture->has_real_units};
+    photic_status status = picture_compose(display->host, display->devices, picture, image.pixels, error);
+    if (status == PHOTIC_OK)
+        status = plan->outputs_of ? save_with_outputs(plan->outputs_of, plan->path, &layers, error)
+                                  : layers_save(display->host, plan->path, &layers, error);
+    memory_free(image.pixels);
+    return status;
+}
+
+static photic_status save_developed(Display *display, const Picture *picture, const Plan *plan, photic_error *error) {
+    uint32_t size[2] = {picture->width, picture->height};
+    Image image;
+    TRY(display_size(display, size, error));
+    TRY(image_create(display->host->memory, size[0], size[1], 4, plan->bits == 16 ? PHOTIC_UINT16 : PHOTIC_UINT8,
+                     &image, error));
+    ImageEncoding encoding = {(int)display->options.quality, plan->is_pq};
+    photic_status status = display_develop(display, picture, &(Target){.image = image, .is_pq = plan->is_pq}, error);
+    if (status == PHOTIC_OK) status = image_save(display->host, plan->path, &image, &encoding, error);
+    if (status == PHOTIC_OK && plan->outputs_of)
+        status = save_output_pictures(plan->outputs_of, is_given(display->exposure) ? display->exposure : 0, plan->path,
+                                      error);
+    memory_free(image.pixels);
+    return status;
+}
+
+static photic_status save(Display *display, Picture picture, const Plan *plan, photic_error *error) {
+    float paper = plan->format.holds_floats ? 0 : 1;
+    if (picture.backdrop.is_transparent && !plan->format.has_alpha)
+        picture.backdrop = (Backdrop){.color = {paper, paper, paper}};
+    CleanPicture clean;
+    photic_status status = clean_up(display, plan->denoiser, &picture, &clean, error);
+    if (status == PHOTIC_OK)
+        status = plan->format.holds_floats ? save_radiance(display, &clean.picture, plan, error)
+                                           : save_developed(display, &clean.picture, plan, error);
+    clean_picture_release(&clean);
+    return status;
+}
+
+photic_status photic_display_save(photic_display *display, photic_render *render, const char *path,
+                                  photic_error *error) {
+    if (!render) return missing("render", error);
+    Plan plan;
+    Picture picture;
+    TRY(make_plan(display, path, &plan, error));
+    TRY(picture_for(&display->display, render, plan.denoiser, !plan.format.holds_floats, &picture, error));
+    if (render->render.options.aov) TRY(prepare_outputs(plan.outputs_of = render, error));
+    return save(&display->display, picture, &plan, error);
+}
+
+photic_status photic_display_grade(photic_display *display, const char *input, const char *path, photic_error *error) {
+    if (!input) return missing("input", error);
+    Plan plan;
+    SavedPicture saved;
+    TRY(make_plan(display, path, &plan, error));
+    photic_status status = saved_picture_load(&display->engine->memory, input, &saved, error);
+    if (status == PHOTIC_OK) status = save(&display->display, saved.picture, &plan, error);
+    saved_picture_release(&saved);
+    return status;
+}
