@@ -74,13 +74,17 @@ void option_set(const photic_option *option, void *options, uint32_t index, doub
     }
 }
 
+void option_reset(const photic_option *option, void *options) {
+    memset(option_field(option, options), 0, option->size);
+    for (uint32_t i = 0; i < option->count; i++)
+        option_set(option, options, i, option->preset[i < option->preset_count ? i : option->preset_count - 1]);
+}
+
 void options_reset(photic_group group, void *options) {
     const photic_option_table *table = options_table(group);
     memset(options, 0, table->struct_size);
     *(uint32_t *)options = marker_of(group);
-    for (const photic_option *option = table->options; option < table->options + table->count; option++)
-        for (uint32_t i = 0; i < option->count; i++)
-            option_set(option, options, i, option->preset[i < option->preset_count ? i : option->preset_count - 1]);
+    for (size_t i = 0; i < table->count; i++) option_reset(&table->options[i], options);
 }
 
 photic_status option_check_value(const photic_option *option, double value, photic_error *error) {

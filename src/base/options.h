@@ -24,6 +24,7 @@ static inline void *option_field(const photic_option *option, void *options) {
 
 /* One of the `count` numbers of a field, whatever type stores it. Check a value before setting it. */
 double option_get(const photic_option *option, const void *options, uint32_t index);
+void option_reset(const photic_option *option, void *options); /* to its default */
 void option_set(const photic_option *option, void *options, uint32_t index, double value);
 photic_status option_check_value(const photic_option *option, double value, photic_error *error);
 

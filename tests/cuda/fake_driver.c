@@ -116,6 +116,12 @@ DriverResult cuDeviceGetName(char *name, int size, int device) { return snprintf
 DriverResult cuDeviceTotalMem_v2(size_t *bytes, int device) { return *bytes = 1 << 30, 0; }
 DriverResult cuCtxGetDevice(int *device) { return *device = 0, enter(); }
 
+/* Only Python asks, for the number of the GPU that holds an image. */
+DriverResult cuPointerGetAttribute(int *value, int attribute, const void *address) {
+    enum { DEVICE_ORDINAL = 9 };
+    return *value = 0, attribute == DEVICE_ORDINAL && address ? 0 : INVALID_VALUE;
+}
+
 DriverResult cuDeviceGetAttribute(int *value, int attribute, int device) {
     int capability = fake.capability ? (int)fake.capability : 90;
     *value = attribute == ATTRIBUTE_MAJOR ? capability / 10 : attribute == ATTRIBUTE_MINOR ? capability % 10 : 1;
