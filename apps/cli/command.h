@@ -2,7 +2,7 @@
 #pragma once
 #include <photic.h>
 
-#define COMMANDS(X) X(RENDER) X(GRADE) X(INFO) X(DEVICES) X(SCHEMA) X(HELP)
+#define COMMANDS(X) X(RENDER) X(VIEW) X(GRADE) X(INFO) X(DEVICES) X(SCHEMA) X(HELP)
 
 #define GROUP_BIT(NAME) (1u << PHOTIC_GROUP_##NAME)
 

@@ -6,10 +6,9 @@
 #include "arguments.h"
 #include "report.h"
 
-enum { HELP_COLUMN = 32, LINE_WIDTH = 100, TEXT_SIZE = 512 };
+enum { HELP_COLUMN = 32, LINE_WIDTH = 100 };
 
-/* Empty where the option has no value by default. */
-static void format_default(const photic_option *option, const char *separator, char text[TEXT_SIZE]) {
+void format_default(const photic_option *option, const char *separator, char text[TEXT_SIZE]) {
     text[0] = 0;
     if (option->kind == PHOTIC_OPTION_CHOICE) {
         (void)snprintf(text, TEXT_SIZE, "%.*s", (int)strcspn(option->choices, "|"), option->choices);
@@ -63,7 +62,7 @@ static void print_group_names(unsigned groups) {
 
 void print_overview(void) {
     printf("Photic %s, a physically based path tracer.\n\nUsage: photic COMMAND ...\n\n", PHOTIC_VERSION);
-#define X(NAME) printf("  %-10s%s\n", NAME##_COMMAND.name, NAME##_COMMAND.summary);
+#define X(NAME) printf("  %-13s%s\n", NAME##_COMMAND.name, NAME##_COMMAND.summary);
     COMMANDS(X)
 #undef X
     printf("\nTo start: photic render chair.glb -o chair.png\n"
