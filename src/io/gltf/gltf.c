@@ -167,7 +167,7 @@ static photic_status keep_playing(Gltf *gltf, photic_error *error) {
     TRY(options_copy_texts(gltf->memory, PHOTIC_GROUP_MODEL, &gltf->options, error));
     ModelPlayer *player = array_push(gltf->memory, &gltf->load.scene->players);
     if (!player) return out_of_memory(error);
-    *player = (ModelPlayer){gltf, gltf->seconds, gltf_move_to, gltf_free};
+    *player = (ModelPlayer){.state = gltf, .seconds = gltf->seconds, .move_to = gltf_move_to, .release = gltf_free};
     return PHOTIC_OK;
 }
 
