@@ -4,7 +4,7 @@
 
 #include "base.h"
 
-/* Items are numbered from 0 in the order that they were added, as in the output `id`. One that was removed leaves its
+/* Items are numbered from 0 in the order that they were added. One that was removed leaves its
  * number to the next that is added; until then, and past the count, the id is zeros. */
 typedef struct photic_scene_counts {
     uint32_t objects, materials, lights;
@@ -76,7 +76,8 @@ PHOTIC_API photic_status photic_scene_set_light(photic_scene *scene, photic_ligh
                                                 const photic_light_options *options, photic_error *error);
 PHOTIC_API photic_status photic_scene_remove_light(photic_scene *scene, photic_light_id light, photic_error *error);
 
-/* Frees the meshes that no object shows and the images that nothing names. Their ids are refused from then on. */
+/* Frees the meshes, materials, textures and images that no object uses, and refuses their ids from then on. While a
+ * model can still play an animation or change its variant, meshes and materials stay. */
 PHOTIC_API photic_status photic_scene_drop_unused(photic_scene *scene, photic_error *error);
 
 #endif

@@ -9,13 +9,12 @@
 photic_status photic_engine_create(const photic_engine_options *options, photic_engine **engine, photic_error *error) {
     if (!engine) return fail(error, PHOTIC_INVALID, "engine is NULL");
     *engine = NULL;
-    photic_engine_options chosen = options ? *options : default_engine();
-    TRY(options_check(PHOTIC_GROUP_ENGINE, &chosen, error));
+    CHECKED_OPTIONS(engine, ENGINE, options);
     photic_engine *created = calloc(1, sizeof *created); /* it holds the counter, so it is not counted */
     if (!created) return out_of_memory(error);
     created->options = chosen;
-    created->host =
-        (Host){&created->memory, {chosen.notice, chosen.user}, chosen.threads ? (int)chosen.threads : core_count()};
+    created->host = (Host){
+        &created->memory, {chosen.notice, chosen.user}, chosen.threads ? (int)chosen.threads : core_count(), NULL};
     photic_status status = devices_open(created->host, &chosen, &created->devices, error);
     if (status == PHOTIC_OK)
         *engine = created;
@@ -58,8 +57,9 @@ photic_status photic_scene_create(photic_engine *engine, photic_scene **scene, p
     /* Steps of the golden ratio keep any number of scenes' stamps far apart, and the address those of other engines. */
     uint32_t turn = engine->scene_count++ + (uint32_t)((uintptr_t)engine >> 4);
     (*scene)->engine = engine;
-    (*scene)->has_edits = true;
+    (*scene)->changes = PHOTIC_CHANGED_CONTENT;
     scene_init(&(*scene)->scene, engine->host, turn * 0x9e3779b9u);
+    (*scene)->scene.host.watch = &(*scene)->watch;
     return PHOTIC_OK;
 }
 
@@ -71,14 +71,39 @@ void photic_scene_destroy(photic_scene *scene) {
     memory_free(scene);
 }
 
+void photic_scene_watch(photic_scene *scene, photic_scene_progress watch, void *user) {
+    if (scene) scene->watch = (Watch){.callback = watch, .user = user};
+}
+
+void photic_scene_cancel(photic_scene *scene) {
+    if (scene) scene->cancel = true;
+}
+
+void begin_watched(photic_scene *scene, const char *stage) {
+    scene->watch.cancel = &scene->cancel;
+    watch_stage(&scene->watch, stage);
+}
+
+photic_status end_watched(photic_scene *scene, photic_status status, photic_error *error) {
+    if (status == PHOTIC_OK) status = watch_check(&scene->watch, 1, error);
+    if (status == PHOTIC_CANCELLED) scene->cancel = false;
+    scene->watch.cancel = NULL;
+    return status;
+}
+
 photic_status photic_scene_commit(photic_scene *scene, uint32_t *changes, photic_error *error) {
-    if (changes) *changes = scene && scene->has_edits ? PHOTIC_CHANGED_CONTENT : 0;
-    if (!scene) return fail(error, PHOTIC_INVALID, "scene is NULL");
-    if (!scene->has_edits) return PHOTIC_OK;
+    REQUIRE(scene);
     photic_engine *engine = scene->engine;
-    size_t texture_budget = (size_t)ceil(engine->options.texture_budget * (1 << 20));
-    TRY(commit_scene(&scene->commit, &scene->scene, &engine->devices, texture_budget, error));
-    scene->has_edits = false;
+    if (changes) *changes = scene->changes;
+    if (scene->changes == PHOTIC_CHANGED_CAMERA) {
+        scene->commit.number++;
+    } else if (scene->changes) {
+        size_t texture_budget = (size_t)ceil(engine->options.texture_budget * (1 << 20));
+        begin_watched(scene, "preparing");
+        TRY(end_watched(scene, commit_scene(&scene->commit, &scene->scene, &engine->devices, texture_budget, error),
+                        error));
+    }
+    scene->changes = 0;
     return PHOTIC_OK;
 }
 

@@ -24,7 +24,7 @@ photic_status photic_scene_set_animation_time(photic_scene *scene, double second
     if (!scene) return fail(error, PHOTIC_INVALID, "the scene is NULL");
     if (!isfinite(seconds)) return fail(error, PHOTIC_INVALID, "the time is not finite");
     if (!scene->scene.players.count) return fail(error, PHOTIC_INVALID, "no model of the scene plays an animation");
-    scene->has_edits = true;
+    scene->changes |= PHOTIC_CHANGED_TRANSFORMS | PHOTIC_CHANGED_VERTICES;
     for (size_t i = 0; i < scene->scene.players.count; i++) {
         const ModelPlayer *player = &scene->scene.players.items[i];
         TRY(player->move_to(player->state, seconds, error));

@@ -12,7 +12,7 @@ photic_status photic_scene_remember_pose(photic_scene *scene, const photic_rende
     photic_render_options chosen = options ? *options : default_render();
     TRY(options_check(PHOTIC_GROUP_RENDER, &chosen, error));
     TRY(pose_remember(&scene->scene, (uint32_t)chosen.size[0], (uint32_t)chosen.size[1], &scene->earlier, error));
-    scene->has_edits = true;
+    scene->changes |= PHOTIC_CHANGED_CAMERA;
     return PHOTIC_OK;
 }
 

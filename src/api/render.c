@@ -6,7 +6,7 @@
 
 static photic_status check_committed(const photic_render *render, photic_error *error) {
     if (!render) return fail(error, PHOTIC_INVALID, "render is NULL");
-    if (render->scene->has_edits) return fail(error, PHOTIC_INVALID, "the scene has edits that are not committed");
+    if (render->scene->changes) return fail(error, PHOTIC_INVALID, "the scene has edits that are not committed");
     return PHOTIC_OK;
 }
 
@@ -65,6 +65,6 @@ photic_status picture_of(photic_render *render, bool with_guides, Picture *pictu
 }
 
 bool picture_on_gpu(const photic_render *render, Picture *picture) {
-    return !render->scene->has_edits && render_picture_on_gpu(&render->render, picture) &&
+    return !render->scene->changes && render_picture_on_gpu(&render->render, picture) &&
            cuda_film_is_alive(picture->film);
 }

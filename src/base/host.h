@@ -5,6 +5,7 @@
 
 typedef struct Host {
     Memory *memory;
-    Notices notices; /* only for the thread that called the library */
-    int threads;     /* at least 1 */
+    Notices notices;     /* only for the thread that called the library */
+    int threads;         /* at least 1 */
+    struct Watch *watch; /* may be NULL */
 } Host;

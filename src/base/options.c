@@ -141,3 +141,30 @@ void options_free_texts(photic_group group, void *options) {
         *text = NULL;
     }
 }
+
+photic_status options_assign(Memory *memory, photic_group group, void *target, const void *source,
+                             photic_error *error) {
+    union {
+#define X(name, NAME) photic_##name##_options name;
+        PHOTIC_GROUPS(X)
+#undef X
+    } copy;
+    size_t size = options_table(group)->struct_size;
+    memcpy(&copy, source, size);
+    TRY(options_copy_texts(memory, group, &copy, error));
+    options_free_texts(group, target);
+    memcpy(target, &copy, size);
+    return PHOTIC_OK;
+}
+
+bool options_are_equal(photic_group group, const void *a, const void *b) {
+    const photic_option_table *table = options_table(group);
+    for (const photic_option *option = table->options; option < table->options + table->count; option++) {
+        char **first = text_field(option, (void *)a), **second = text_field(option, (void *)b);
+        if (first && *first && *second
+                ? strcmp(*first, *second) != 0
+                : memcmp(option_field(option, (void *)a), option_field(option, (void *)b), option->size) != 0)
+            return false;
+    }
+    return true;
+}

@@ -36,4 +36,9 @@ photic_status options_check_marker(photic_group group, const void *options, phot
 photic_status options_copy_texts(Memory *memory, photic_group group, void *options, photic_error *error);
 void options_free_texts(photic_group group, void *options);
 
+/* Replaces `target` by a copy of `source` with strings of its own. After a failure it is as it was. */
+photic_status options_assign(Memory *memory, photic_group group, void *target, const void *source, photic_error *error);
+/* Compares the rows of the table, and no other fields. */
+bool options_are_equal(photic_group group, const void *a, const void *b);
+
 static inline bool is_given(double value) { return !isnan(value); }

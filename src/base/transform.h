@@ -50,6 +50,12 @@ static inline Box box_union(Box a, Box b) {
 static inline Box box_with(Box box, Vector point) { return box_union(box, (Box){point, point}); }
 static inline Vector box_centre(Box box) { return vector_scale(vector_add(box.min, box.max), 0.5); }
 static inline Vector box_size(Box box) { return vector_sub(box.max, box.min); }
+static inline void box_store(double corners[2][3], Box box) {
+    for (int axis = 0; axis < 3; axis++) {
+        corners[0][axis] = vector_axis(box.min, axis);
+        corners[1][axis] = vector_axis(box.max, axis);
+    }
+}
 static inline Vector box_corner(Box box, int corner) {
     return (Vector){corner & 1 ? box.max.x : box.min.x, corner & 2 ? box.max.y : box.min.y,
                     corner & 4 ? box.max.z : box.min.z};

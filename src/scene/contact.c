@@ -11,7 +11,7 @@ photic_status contacts_create(const Scene *scene, Contacts *contacts, photic_err
     Box *boxes = allocate(scene->host.memory, Box, scene->objects.count), all = box_empty();
     if (!boxes) return out_of_memory(error);
     for (size_t i = 0; i < scene->objects.count; i++) {
-        boxes[i] = object_box(scene, &scene->objects.items[i]);
+        boxes[i] = scene->objects.items[i].is_hidden ? box_empty() : object_box(scene, &scene->objects.items[i]);
         all = box_union(all, boxes[i]);
     }
     *contacts =

@@ -64,8 +64,8 @@ static double displacement_reach(const Scene *scene, const SceneObject *object, 
 static void include_all(Search *search, const Scene *scene, bool surroundings) {
     for (size_t i = 0; i < scene->objects.count; i++) {
         const SceneObject *object = &scene->objects.items[i];
-        const Mesh *mesh = &scene->meshes.items[object->mesh].mesh;
-        if (object->shadow_catcher != surroundings || box_is_empty(mesh->bounds)) continue;
+        const Mesh *mesh = object_mesh(scene, object);
+        if (object->is_hidden || object->shadow_catcher != surroundings || box_is_empty(mesh->bounds)) continue;
         double padding = displacement_reach(scene, object, mesh->slot_count);
         for (uint32_t copy = 0; copy < object->copy_count; copy++) {
             Transform transform = object_transform(object, copy);

@@ -8,6 +8,7 @@ typedef struct HostRay {
 } HostRay;
 
 static uint32_t copies_named(const SceneObject *object, const char *name) {
+    if (object->is_hidden) return 0;
     return !name || (object->name && strcmp(object->name, name) == 0) ? object->copy_count : 0;
 }
 

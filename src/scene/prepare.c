@@ -71,6 +71,7 @@ static bool is_made_by(const Planner *planner, const Recipe *recipe, const Scene
 static photic_status plan_object(Planner *planner, size_t index, photic_error *error) {
     const Scene *scene = planner->scene;
     const SceneObject *object = &scene->objects.items[index];
+    if (object->is_hidden) return PHOTIC_OK;
     const Mesh *mesh = mesh_of(planner, object);
     unsigned needs = 0;
     for (uint32_t slot = 0; slot < mesh->slot_count; slot++) needs |= slot_needs(planner, object, slot);
@@ -174,7 +175,7 @@ static photic_status make_meshes(Planner *planner, photic_error *error) {
 
     /* A mesh that turned out to need nothing stays the user's own, whose BVH lasts from commit to commit. */
     for (size_t i = 0; i < scene->objects.count; i++) {
-        if (prepared->object_meshes[i] < scene->meshes.count) continue;
+        if (prepared->object_meshes[i] < scene->meshes.count || prepared->object_meshes[i] == NONE) continue;
         const Mesh *owned = &prepared->owned.items[prepared->object_meshes[i] - scene->meshes.count];
         if (!owned->vertices && !owned->tangents) prepared->object_meshes[i] = scene->objects.items[i].mesh;
     }
@@ -200,7 +201,8 @@ static photic_status part_copies(const Scene *scene, Prepared *prepared, photic_
 photic_status prepare_meshes(const Scene *scene, Prepared *prepared, photic_error *error) {
     *prepared = (Prepared){.object_meshes = allocate(scene->host.memory, uint32_t, scene->objects.count)};
     if (!prepared->object_meshes) return out_of_memory(error);
-    for (size_t i = 0; i < scene->objects.count; i++) prepared->object_meshes[i] = scene->objects.items[i].mesh;
+    for (size_t i = 0; i < scene->objects.count; i++)
+        prepared->object_meshes[i] = scene->objects.items[i].is_hidden ? NONE : scene->objects.items[i].mesh;
     Planner planner = {.scene = scene, .prepared = prepared};
     photic_status status = plan(&planner, error);
     if (status == PHOTIC_OK && planner.recipes.count) status = make_meshes(&planner, error);

@@ -3,12 +3,7 @@
 #include <string.h>
 
 #include "base/options.h"
-
-#define holds(array, id) ((id).stamp && (id).index < (array).count && (array).items[(id).index].stamp == (id).stamp)
-
-static photic_status unknown_id(const char *field, photic_error *error) {
-    return fail(error, PHOTIC_INVALID, "%s is not an id of this scene", field);
-}
+#include "scene/checks.h"
 
 static uint32_t next_stamp(Scene *scene) {
     if (++scene->last_stamp == 0) scene->last_stamp = 1;
@@ -29,7 +24,7 @@ SceneMark scene_mark(const Scene *scene) {
 #undef X
 }
 
-static void free_light(SceneLight *light) {
+void scene_light_free(SceneLight *light) {
     memory_free(light->profile.pixels);
     options_free_texts(PHOTIC_GROUP_LIGHT, &light->options);
 }
@@ -43,7 +38,7 @@ void scene_roll_back(Scene *scene, const SceneMark *mark) {
         memory_free(scene->objects.items[i].name);
         memory_free(scene->objects.items[i].copies);
     }
-    for (size_t i = mark->lights; i < scene->lights.count; i++) free_light(&scene->lights.items[i]);
+    for (size_t i = mark->lights; i < scene->lights.count; i++) scene_light_free(&scene->lights.items[i]);
     for (size_t i = mark->volumes; i < scene->volumes.count; i++) density_grid_free(&scene->volumes.items[i].grid);
     for (size_t i = mark->model_choices; i < scene->model_choices.count; i++)
         memory_free(scene->model_choices.items[i].name);
@@ -119,12 +114,7 @@ photic_status scene_add_texture(Scene *scene, const photic_texture_options *opti
 
 photic_status scene_add_material(Scene *scene, const photic_material_options *options, photic_material_id *id,
                                  photic_error *error) {
-    const photic_option_table *table = options_table(PHOTIC_GROUP_MATERIAL);
-    for (const photic_option *option = table->options; option < table->options + table->count; option++) {
-        if (option->kind != PHOTIC_OPTION_MAP) continue;
-        const photic_texture_id *map = (const void *)((const char *)options + option->offset);
-        if (map->stamp && !holds(scene->textures, *map)) return unknown_id(option->name, error);
-    }
+    TRY(check_maps(scene, options, error));
     photic_material_options copy = *options;
     TRY(options_copy_texts(scene->host.memory, PHOTIC_GROUP_MATERIAL, &copy, error));
     SceneMaterial *item = array_push(scene->host.memory, &scene->materials);
@@ -137,24 +127,11 @@ photic_status scene_add_material(Scene *scene, const photic_material_options *op
     return PHOTIC_OK;
 }
 
-static photic_status check_place(const Transform *transform, const Mesh *mesh, photic_error *error) {
-    for (int column = 0; column < 4; column++)
-        if (!(vector_length(transform_column(transform, column)) <= 2 * PHOTIC_FAR))
-            return fail(error, PHOTIC_INVALID, "the object's transform is not finite, or exceeds %g", PHOTIC_FAR);
-    if (box_reach(transform_box(transform, mesh->bounds)) > 2 * PHOTIC_FAR)
-        return fail(error, PHOTIC_INVALID, "the object reaches further out than %g", PHOTIC_FAR);
-    return PHOTIC_OK;
-}
-
-static photic_status place_object(const photic_object_options *options, const double *matrix, const Mesh *mesh,
-                                  Transform *transform, photic_error *error) {
-    *transform = transform_from_placement(options->position, options->rotation, options->scale);
-    if (matrix) {
-        Transform inner;
-        memcpy(inner.rows, matrix, sizeof inner.rows);
-        *transform = transform_multiply(transform, &inner);
-    }
-    return check_place(transform, mesh, error);
+static Transform place_object(const photic_object_options *options, const double *matrix) {
+    Transform outer = transform_from_placement(options->position, options->rotation, options->scale), inner;
+    if (!matrix) return outer;
+    memcpy(inner.rows, matrix, sizeof inner.rows);
+    return transform_multiply(&outer, &inner);
 }
 
 static photic_status push_slots(Scene *scene, const photic_object_options *options, uint32_t slot_count,
@@ -188,13 +165,14 @@ static photic_status push_object(Scene *scene, const photic_object_options *opti
         object->name = memory_copy_text(scene->host.memory, options->name);
         if (!object->name) return out_of_memory(error);
     }
-    TRY(place_object(options, options->matrix, mesh, &object->transform, error));
+    object->transform = place_object(options, options->matrix);
     if (options->end_matrix) {
         object->motion = (uint32_t)scene->motions.count;
         Transform *end = array_push(scene->host.memory, &scene->motions);
         if (!end) return out_of_memory(error);
-        TRY(place_object(options, options->end_matrix, mesh, end, error));
+        *end = place_object(options, options->end_matrix);
     }
+    TRY(check_object(scene, object, error));
     return push_slots(scene, options, mesh->slot_count, error);
 }
 
@@ -212,38 +190,27 @@ photic_status scene_add_object(Scene *scene, const photic_object_options *option
 
 Transform copy_transform(const SceneObject *object, uint32_t copy, const Transform *to_world) {
     if (!object->copies) return *to_world;
-    const float *t = object->copies[copy].translation, *r = object->copies[copy].rotation,
-                *s = object->copies[copy].scale;
-    Transform local = transform_from_parts((double[]){t[0], t[1], t[2]}, (double[]){r[0], r[1], r[2], r[3]},
-                                           (double[]){s[0], s[1], s[2]});
+    const Copy *own = &object->copies[copy];
+    const float *r = own->rotation, *s = own->scale;
+    Transform local =
+        transform_from_parts(own->position, (double[]){r[0], r[1], r[2], r[3]}, (double[]){s[0], s[1], s[2]});
     return transform_multiply(to_world, &local);
 }
 
 Box object_box(const Scene *scene, const SceneObject *object) {
     Box box = box_empty();
-    for (uint32_t copy = 0; copy < object->copy_count; copy++) {
+    for (uint32_t copy = 0; object->stamp && copy < object->copy_count; copy++) {
         Transform transform = object_transform(object, copy);
         box = box_union(box, transform_box(&transform, scene->meshes.items[object->mesh].mesh.bounds));
     }
     return box;
 }
 
-static photic_status check_copies(const Scene *scene, const SceneObject *object, const Transform *to_world,
-                                  photic_error *error) {
-    for (uint32_t copy = 0; copy < object->copy_count; copy++) {
-        Transform transform = copy_transform(object, copy, to_world);
-        TRY(check_place(&transform, &scene->meshes.items[object->mesh].mesh, error));
-    }
-    return PHOTIC_OK;
-}
-
 photic_status scene_add_copies(Scene *scene, Copy *copies, uint32_t count, photic_error *error) {
     SceneObject *last = &scene->objects.items[scene->objects.count - 1], object = *last;
     object.copies = copies;
     object.copy_count = count;
-    photic_status status = check_copies(scene, &object, &object.transform, error);
-    if (status == PHOTIC_OK && object.motion != NONE)
-        status = check_copies(scene, &object, &scene->motions.items[object.motion], error);
+    photic_status status = check_object(scene, &object, error);
     if (status == PHOTIC_OK)
         *last = object;
     else
@@ -251,27 +218,16 @@ photic_status scene_add_copies(Scene *scene, Copy *copies, uint32_t count, photi
     return status;
 }
 
-static photic_status check_light(const photic_light_options *options, bool has_profile, photic_error *error) {
-    bool is_aimed = options->type != PHOTIC_LIGHT_SPHERE && options->type != PHOTIC_LIGHT_AMBIENT;
-    if (is_aimed && vector_length(vector_sub(vector_of(options->target), vector_of(options->position))) == 0)
-        return fail(error, PHOTIC_INVALID, "the light's target is its position, so it has no direction");
-    if (options->type == PHOTIC_LIGHT_SPOT && options->inner_angle > options->outer_angle)
-        return fail(error, PHOTIC_INVALID, "inner_angle exceeds outer_angle");
-    if (has_profile && options->type != PHOTIC_LIGHT_SPOT)
-        return fail(error, PHOTIC_INVALID, "only a light of type spot takes an ies profile");
-    return PHOTIC_OK;
-}
-
 photic_status scene_add_light(Scene *scene, const photic_light_options *options, Image *profile, bool from_model,
                               photic_error *error) {
-    SceneLight light = {*options, from_model, profile ? *profile : (Image){0}};
+    SceneLight light = {next_stamp(scene), *options, from_model, profile ? *profile : (Image){0}};
     light.options.ies = NULL;
     if (profile) *profile = (Image){0};
     photic_status status = options_copy_texts(scene->host.memory, PHOTIC_GROUP_LIGHT, &light.options, error);
     if (status == PHOTIC_OK) status = check_light(options, light.profile.pixels, error);
     SceneLight *item = status == PHOTIC_OK ? array_push(scene->host.memory, &scene->lights) : NULL;
     if (!item) {
-        free_light(&light);
+        scene_light_free(&light);
         return status == PHOTIC_OK ? out_of_memory(error) : status;
     }
     *item = light;
@@ -312,21 +268,14 @@ photic_status scene_add_model_camera(Scene *scene, const photic_camera_options *
 }
 
 photic_status scene_set_camera(Scene *scene, const photic_camera_options *options, photic_error *error) {
-    photic_camera_options copy = *options;
-    TRY(options_copy_texts(scene->host.memory, PHOTIC_GROUP_CAMERA, &copy, error));
-    options_free_texts(PHOTIC_GROUP_CAMERA, &scene->camera);
-    scene->camera = copy;
-    return PHOTIC_OK;
+    return options_assign(scene->host.memory, PHOTIC_GROUP_CAMERA, &scene->camera, options, error);
 }
 
 photic_status scene_set_environment(Scene *scene, const photic_environment_options *options, photic_error *error) {
     if (options->image.stamp && !holds(scene->images, options->image)) return unknown_id("image", error);
     photic_environment_options copy = *options;
     copy.file = NULL;
-    TRY(options_copy_texts(scene->host.memory, PHOTIC_GROUP_ENVIRONMENT, &copy, error));
-    options_free_texts(PHOTIC_GROUP_ENVIRONMENT, &scene->environment);
-    scene->environment = copy;
-    return PHOTIC_OK;
+    return options_assign(scene->host.memory, PHOTIC_GROUP_ENVIRONMENT, &scene->environment, &copy, error);
 }
 
 photic_status scene_set_backdrop(Scene *scene, const photic_backdrop_options *options, photic_error *error) {

@@ -4,10 +4,11 @@
 #pragma once
 #include "base/host.h"
 #include "base/image.h"
+#include "photic/edits.h"
 #include "scene/density_grid.h"
 #include "scene/mesh.h"
 
-/* Each kind of item that an id can name starts with the stamp of that id. */
+/* Each kind of item that an id can name starts with the stamp of that id, or with 0 once it is removed. */
 typedef struct SceneImage {
     uint32_t stamp;
     Image image;
@@ -29,11 +30,7 @@ typedef struct SceneMesh {
     Mesh mesh;
 } SceneMesh;
 
-/* A place within its object's space. Files hold these as floats, so nothing is lost. */
-typedef struct Copy {
-    float translation[3], rotation[4], scale[3];
-    float color[3]; /* in place of the object's */
-} Copy;
+typedef photic_instance Copy;
 
 typedef struct SceneObject {
     uint32_t stamp;
@@ -45,10 +42,11 @@ typedef struct SceneObject {
     Copy *copies;        /* NULL if it stands once, at `transform` */
     uint32_t copy_count; /* at least 1. Each is one instance in the kernels */
     float color[3];
-    bool shadow_catcher;
+    bool shadow_catcher, is_hidden;
 } SceneObject;
 
 typedef struct SceneLight {
+    uint32_t stamp;
     photic_light_options options;
     bool from_model;
     /* Empty, or candela as grey floats. Row i lies 180° × i / (height - 1) from the axis. Column j lies 360° × j /
@@ -104,6 +102,7 @@ typedef struct Scene {
     photic_camera_options camera;
     photic_environment_options environment;
     photic_backdrop_options backdrop;
+    size_t removed_objects, removed_lights;
     bool holds_subject; /* if so, framing takes this box in place of the objects */
     Box held_subject;
 } Scene;
@@ -120,6 +119,8 @@ void scene_init(Scene *scene, Host host, uint32_t first_stamp);
 void scene_free(Scene *scene);
 SceneMark scene_mark(const Scene *scene);
 void scene_roll_back(Scene *scene, const SceneMark *mark);
+
+void scene_light_free(SceneLight *light);
 
 /* These take over the image, mesh, profile or grid, also when they fail. A profile or grid may be NULL. */
 photic_status scene_add_image(Scene *scene, Image *image, photic_image_id *id, photic_error *error);
@@ -146,6 +147,10 @@ photic_status scene_move_vertices(Scene *scene, photic_mesh_id id, const float *
 photic_status scene_set_camera(Scene *scene, const photic_camera_options *options, photic_error *error);
 photic_status scene_set_environment(Scene *scene, const photic_environment_options *options, photic_error *error);
 photic_status scene_set_backdrop(Scene *scene, const photic_backdrop_options *options, photic_error *error);
+
+static inline const Mesh *object_mesh(const Scene *scene, const SceneObject *object) {
+    return &scene->meshes.items[object->mesh].mesh;
+}
 
 /* From the mesh to the world, given the object's transform at some moment. */
 Transform copy_transform(const SceneObject *object, uint32_t copy, const Transform *to_world);

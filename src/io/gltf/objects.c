@@ -23,7 +23,7 @@ static Copy read_copy(const Accessor accessors[KINDS], size_t index) {
     for (int kind = 0; kind < KINDS; kind++)
         if (accessors[kind].data) accessor_read_one(&accessors[kind], index, values[kind]);
     Copy copy;
-    memcpy(copy.translation, values[TRANSLATION], sizeof copy.translation);
+    for (int i = 0; i < 3; i++) copy.position[i] = values[TRANSLATION][i];
     memcpy(copy.rotation, values[ROTATION], sizeof copy.rotation);
     memcpy(copy.scale, values[SCALE], sizeof copy.scale);
     for (int i = 0; i < 3; i++) copy.color[i] = (float)lesser(1, greater(0, values[COLOR][i]));

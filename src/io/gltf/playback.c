@@ -23,10 +23,16 @@ static void copy_places(Scene *scene, const SceneMark *first, const SceneMark *f
         SceneObject *to = &scene->objects.items[first->objects + i];
         const SceneObject *from = &scene->objects.items[fresh->objects + i];
         to->transform = from->transform;
-        if (to->motion != NONE) scene->motions.items[to->motion] = scene->motions.items[from->motion];
+        if (to->motion != NONE && from->motion != NONE)
+            scene->motions.items[to->motion] = scene->motions.items[from->motion];
     }
-    for (size_t i = 0; fresh->lights + i < scene->lights.count; i++)
-        scene->lights.items[first->lights + i].options = scene->lights.items[fresh->lights + i].options;
+    for (size_t i = 0; fresh->lights + i < scene->lights.count; i++) {
+        photic_light_options *to = &scene->lights.items[first->lights + i].options;
+        const photic_light_options *from = &scene->lights.items[fresh->lights + i].options;
+        memcpy(to->position, from->position, sizeof to->position);
+        memcpy(to->target, from->target, sizeof to->target);
+        memcpy(to->up, from->up, sizeof to->up);
+    }
     for (size_t i = 0; fresh->model_cameras + i < scene->model_cameras.count; i++) {
         photic_camera_options *to = &scene->model_cameras.items[first->model_cameras + i];
         const char *name = to->name;

@@ -35,14 +35,23 @@ static uint32_t solid_around(const Scene *scene, const FlatScene *flat, const Sc
     return sum > 0.9 * 4 * M_PI ? found : NONE;
 }
 
+static bool has_solid(const Scene *scene, const SceneObject *object) {
+    for (uint32_t slot = 0; !object->is_hidden && slot < object_mesh(scene, object)->slot_count; slot++) {
+        uint32_t material = scene->slots.items[object->first_slot + slot];
+        if (material != NONE && material_is_solid(&scene->materials.items[material].options)) return true;
+    }
+    return false;
+}
+
 void find_enclosing_solids(const Scene *scene, const FlatScene *flat, const Vector *points, int point_count,
                            uint32_t solids[SOLID_DEPTH]) {
     double volumes[SOLID_DEPTH];
     for (int i = 0; i < SOLID_DEPTH; i++) solids[i] = NONE, volumes[i] = INFINITY;
     if (!(flat->kernel.material_flags & MATERIAL_SOLID) || is_cut_away(scene, points[0])) return;
-    for (size_t index = 0; index < scene->objects.count; index++)
-        for (uint32_t copy = 0; copy < scene->objects.items[index].copy_count; copy++) {
-            const SceneObject *object = &scene->objects.items[index];
+    for (size_t index = 0; index < scene->objects.count; index++) {
+        const SceneObject *object = &scene->objects.items[index];
+        uint32_t count = has_solid(scene, object) ? object->copy_count : 0;
+        for (uint32_t copy = 0; copy < count; copy++) {
             Transform to_world = object_transform(object, copy);
             uint32_t material = solid_around(scene, flat, object, &to_world, points[0]);
             for (int i = 1; i < point_count && material != NONE; i++)
@@ -55,4 +64,5 @@ void find_enclosing_solids(const Scene *scene, const FlatScene *flat, const Vect
                 solids[i] = material, volumes[i] = volume;
             }
         }
+    }
 }

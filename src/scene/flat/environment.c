@@ -92,8 +92,8 @@ photic_status flatten_environment(Flattener *flattener) {
     FlatScene *flat = flattener->flat;
     const Image *given = options->type == PHOTIC_ENVIRONMENT_AUTO ? scene_image(scene, options->image) : NULL;
     bool has_color = is_given(options->color[0]), is_sky = options->type == PHOTIC_ENVIRONMENT_SKY;
-    bool is_studio =
-        options->type == PHOTIC_ENVIRONMENT_STUDIO || (!is_sky && !given && !has_color && !scene->lights.count);
+    bool is_studio = options->type == PHOTIC_ENVIRONMENT_STUDIO ||
+                     (!is_sky && !given && !has_color && scene->lights.count == scene->removed_lights);
 
     Image panorama = given ? *given : (Image){0};
     Sun sun = {.angular_diameter = 0};

@@ -94,9 +94,10 @@ static bool plan_cut(Cutter *cutter, size_t object, uint32_t copy, double scene_
 static bool find_cuts(Cutter *cutter) {
     const Scene *scene = cutter->scene;
     Box all = box_empty();
-    for (size_t i = 0; i < scene->objects.count; i++) all = box_union(all, object_box(scene, &scene->objects.items[i]));
     for (size_t i = 0; i < scene->objects.count; i++)
-        for (uint32_t copy = 0; copy < scene->objects.items[i].copy_count; copy++)
+        if (!scene->objects.items[i].is_hidden) all = box_union(all, object_box(scene, &scene->objects.items[i]));
+    for (size_t i = 0; i < scene->objects.count; i++)
+        for (uint32_t copy = 0; !scene->objects.items[i].is_hidden && copy < scene->objects.items[i].copy_count; copy++)
             if (!plan_cut(cutter, i, copy, vector_length(box_size(all)))) return false;
     return true;
 }

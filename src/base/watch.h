@@ -1,0 +1,23 @@
+/* Progress and cancellation of long work other than sampling. */
+#pragma once
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/status.h"
+#include "photic/scene.h"
+
+typedef struct Watch {
+    atomic_bool *cancel; /* NULL while no call is under way */
+    photic_scene_progress callback;
+    void *user;
+    pthread_t thread; /* the only one that calls back */
+    const char *stage;
+    double done, report_at;
+} Watch;
+
+/* All of these take NULL. Only the last two may be called from other threads. */
+
+void watch_stage(Watch *watch, const char *stage);
+/* False once the work is cancelled. Progress that goes backwards is reported as standing still. */
+bool watch_allows(Watch *watch, double done);
+photic_status watch_check(Watch *watch, double done, photic_error *error);
