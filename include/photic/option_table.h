@@ -47,6 +47,10 @@ PHOTIC_API const photic_option_table *photic_option_table_of(photic_group group)
 PHOTIC_API photic_status photic_option_parse(photic_group group, void *options, const char *name, const char *text,
                                              photic_error *error);
 
+/* Before the field `name` is set over older values, such as a scene file's: resets those that say the same thing in
+ * another way, as a camera's `position` does for its `orbit`. */
+PHOTIC_API void photic_option_reset_rivals(photic_group group, void *options, const char *name);
+
 /* Of `count` names, the one that `word` most likely misspells, to offer in a message. NULL if there are none. */
 PHOTIC_API const char *photic_option_nearest(const char *word, const char *const *names, size_t count);
 

@@ -29,6 +29,7 @@
 /* clang-format off */
 #define PHOTIC_ENGINE_OPTIONS(X) \
     X(CHOICE, device, photic_device, "auto|cpu|cuda", "Where to render; auto takes a GPU where one works") \
+    X(INTEGER, gpu, -1, -1, 1024, "Which GPU to use, counted from 0; -1 is the first that works") \
     X(INTEGER, threads, 0, 0, 4096, "CPU threads; 0 is one for each core") \
     X(INTEGER, lanes, 0, 0, 16, "Vector width of the CPU kernels: 1, 4, 8 or 16; 0 is the widest that runs") \
     X(CHOICE, tracer, photic_tracer, "auto|embree|stream", "What traces rays on the CPU: embree starts sooner, and stream is faster where it runs") \

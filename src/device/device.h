@@ -27,7 +27,8 @@ typedef struct DeviceFilm {
 typedef struct Pass {
     uint32_t pixel_count, samples;
     KernelPlan plan;
-    uint32_t done; /* pixels that have their samples; the device goes on from here */
+    uint64_t earlier_paths; /* that the film had before it, by which a device may choose how to trace */
+    uint32_t done;          /* pixels that have their samples; the device goes on from here */
     /* It returns early, after at least one batch, once the clock passes `pause_at` or `cancel` is set. */
     double pause_at;
     const atomic_bool *cancel;

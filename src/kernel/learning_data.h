@@ -58,6 +58,7 @@ typedef struct KernelPlan {
     float darkness;      /* radiance below which differences count absolutely, not relatively */
     float stake_unit;    /* the radiance that stakes are counted for */
     float roulette_gain; /* from the yield that a path may expect to its chance of going on */
+    uint32_t skipped;    /* sample indices so far that other parts of a split render take */
     PhotonPlan photons;
 } KernelPlan;
 

@@ -20,6 +20,7 @@ typedef struct CpuScene {
     EmbreeScene embree; /* empty if rays are streamed from the start */
     uint64_t paths_before_stream;
     pthread_mutex_t stream_lock; /* films may ask for `streamed` at once */
+    bool has_tried_stream;
     StreamScene streamed;
 } CpuScene;
 
@@ -28,7 +29,6 @@ typedef struct CpuFilm {
     const WavefrontCalls *wavefront;
     int worker_count;
     Wavefront *workers;
-    uint64_t paths_left; /* before it changes over to the stream */
 } CpuFilm;
 
 static void destroy(Device *device) {
@@ -98,11 +98,7 @@ static photic_status create_film(DeviceScene *scene, const KernelView *view, Ker
     CpuFilm *own = allocate(memory, CpuFilm, 1);
     if (!own) return out_of_memory(error);
     int count = cpu->base.host.threads;
-    *own = (CpuFilm){{scene},
-                     cpu->width.wavefront,
-                     count,
-                     allocate(memory, Wavefront, count),
-                     traced->embree.top ? traced->paths_before_stream : UINT64_MAX};
+    *own = (CpuFilm){{scene}, cpu->width.wavefront, count, allocate(memory, Wavefront, count)};
     bool is_complete = own->workers;
     for (int i = 0; is_complete && i < count; i++) {
         KernelBatch batch = {.paths = allocate(memory, PathRecord, BATCH_PATHS),
@@ -110,8 +106,6 @@ static photic_status create_film(DeviceScene *scene, const KernelView *view, Ker
                              .outputs = allocate(memory, Quad, BATCH_PATHS * view->plane_count),
                              .trails = allocate(memory, Quad, BATCH_PATHS * TRAIL_LENGTH * view->learns)};
         own->workers[i].kernel = (Kernel){scene->flat->kernel, *view, film, batch, *learning, {0}};
-        own->workers[i].embree = traced->embree.top ? &traced->embree : NULL;
-        if (!traced->embree.top) own->workers[i].streamed = traced->streamed;
         own->workers[i].stream_memory = allocate(memory, StreamMemory, traced->paths_before_stream != UINT64_MAX);
         is_complete = own->workers[i].stream_memory && batch.paths && batch.forks && batch.outputs && batch.trails;
     }
@@ -154,32 +148,36 @@ static void sample_batches(void *context, size_t task, int worker) {
 }
 
 /* Where the tree cannot be built, Embree simply goes on. */
-static void change_to_stream(CpuFilm *film) {
-    CpuScene *scene = (CpuScene *)film->base.scene;
+static bool can_stream(CpuScene *scene) {
     const CpuDevice *cpu = (CpuDevice *)scene->base.device;
     FloatMode mode = enter_kernel_float_mode();
     pthread_mutex_lock(&scene->stream_lock);
-    if (!scene->streamed.bvh.quads)
+    if (!scene->has_tried_stream)
         (void)stream_scene_build(cpu->embree, scene->base.flat, cpu->spatial_splits, &scene->streamed, NULL);
-    for (int i = 0; scene->streamed.bvh.quads && i < film->worker_count; i++) {
-        film->workers[i].embree = NULL;
-        film->workers[i].streamed = scene->streamed;
-    }
+    scene->has_tried_stream = true;
     pthread_mutex_unlock(&scene->stream_lock);
     restore_float_mode(mode);
-    film->paths_left = UINT64_MAX;
+    return scene->streamed.bvh.quads;
+}
+
+/* The tracers round differently, so the pass alone decides: a resumed render then chooses as an unbroken one does. */
+static void choose_tracer(CpuFilm *film, const Pass *pass) {
+    CpuScene *scene = (CpuScene *)film->base.scene;
+    bool streams = !scene->embree.top || (pass->earlier_paths >= scene->paths_before_stream && can_stream(scene));
+    for (int i = 0; i < film->worker_count; i++) {
+        film->workers[i].embree = streams ? NULL : &scene->embree;
+        if (streams) film->workers[i].streamed = scene->streamed;
+    }
 }
 
 static photic_status sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_error *error) {
     (void)error;
     CpuFilm *own = (CpuFilm *)film;
-    if (!pass->done && !own->paths_left) change_to_stream(own);
+    choose_tracer(own, pass);
     Sampling sampling = {own, pass, BATCH_PATHS / pass->samples, pass->done};
     size_t batches = (pass->pixel_count - pass->done - 1) / sampling.batch_pixels + 1;
     parallel_for(own->worker_count, (size_t)lesser(own->worker_count, (double)batches), sample_batches, &sampling);
     pass->done = (uint32_t)lesser(pass->pixel_count, (double)sampling.next_pixel);
-    uint64_t paths = pass->done == pass->pixel_count ? (uint64_t)pass->pixel_count * pass->samples : 0;
-    own->paths_left -= paths < own->paths_left ? paths : own->paths_left;
     for (int i = 0; i < own->worker_count; i++) {
         Tally *part = &own->workers[i].tally;
         *tally = (Tally){tally->rays + part->rays, tally->invalid_samples + part->invalid_samples,

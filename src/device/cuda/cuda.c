@@ -58,8 +58,9 @@ bool cuda_device_is_open(const Device *device) { return ((const CudaDevice *)dev
 
 photic_status cuda_device_set_context(Device *device, void *context, photic_error *error) {
     Gpu *gpu = &((CudaDevice *)device)->gpu;
-    photic_status status = gpu_open(gpu, context, 0, error);
-    for (int i = 1; status != PHOTIC_OK && !context && i < gpu_card_count(gpu); i++)
+    int wanted = ((CudaDevice *)device)->wanted_card;
+    photic_status status = gpu_open(gpu, context, wanted < 0 ? 0 : wanted, error);
+    for (int i = 1; status != PHOTIC_OK && !context && wanted < 0 && i < gpu_card_count(gpu); i++)
         status = gpu_open(gpu, NULL, i, error);
     if (status == PHOTIC_OK) text_format(device->name, sizeof device->name, "%s", gpu->card.name);
     return status;
@@ -72,6 +73,7 @@ photic_status cuda_device_create(Host host, const photic_engine_options *options
     CudaDevice *cuda = allocate(host.memory, CudaDevice, 1);
     if (!cuda) return out_of_memory(error);
     cuda->base = (Device){.calls = &CALLS, .host = host, .kind = PHOTIC_DEVICE_CUDA};
+    cuda->wanted_card = (int)options->gpu;
     cuda->builder = (TreeBuilder){.host = host, .spatial_splits = options->spatial_splits};
     photic_status status = gpu_init(&cuda->gpu, host, error);
     if (status == PHOTIC_OK) status = cuda_device_set_context(&cuda->base, options->cuda_context, error);

@@ -116,8 +116,10 @@ static void sample_batch(Gpu *gpu, CudaFilm *film, Pass *pass, Tally *tally) {
                    film->learning, pass->plan},
         .bvh = scene->upload.bvh};
     film->is_host_current = false;
+    /* Lessons are noted along the way, and would count twice if their batch began again. */
+    const atomic_bool *cancel = pass->plan.is_training || pass->plan.photons.count ? NULL : pass->cancel;
     if (batch_reserve(gpu, &film->device->workspace, &launch) &&
-        batch_run(gpu, launch, scene->bvh.features, pass->cancel, tally))
+        batch_run(gpu, launch, scene->bvh.features, cancel, tally))
         pass->done += count;
 }
 

@@ -6,6 +6,7 @@
 typedef struct CudaDevice {
     Device base;
     Gpu gpu;
+    int wanted_card; /* negative for the first that works */
     TreeBuilder builder;
     Buffer workspace; /* of the batch or image program that has its turn */
 } CudaDevice;

@@ -36,7 +36,8 @@ KERNEL void start_path_in(const Kernel *kernel, vmask mask, vuint slot, vaddress
     Path path;
     FOR_EACH_PATH_QUAD (i) path.quads[i] = with_w(grey(0.0f), 0.0f);
     path.pixel = gather_uint(mask, kernel->batch.pixels, place);
-    path.index = view->sequence_offset + gather_uint(mask, kernel->film.counts, film_index(view, path.pixel)) + slot -
+    path.index = view->sequence_offset + kernel->plan.skipped +
+                 gather_uint(mask, kernel->film.counts, film_index(view, path.pixel)) + slot -
                  place * kernel->batch.samples;
     path.flags = splat_uint((uint32_t)(PATH_FROM_CAMERA | PATH_SEES_BACKDROP | PATH_IS_SHARP));
     Ray ray = camera_ray(&view->camera, path.pixel, path_sampler(kernel, &path), kernel->scene.motions);
