@@ -7,7 +7,9 @@
 typedef struct photic_engine_stats {
     photic_device device; /* where new scenes render */
     char device_name[256];
-    uint64_t bytes, peak_bytes; /* host memory of the library and of Embree */
+    uint64_t bytes, peak_bytes;    /* host memory of the library and of Embree */
+    uint64_t peak_estimated_bytes; /* the same with estimates for code and other libraries; memory_budget limits this */
+    uint64_t peak_scratch_bytes;   /* on disk, for pictures in tiles */
 } photic_engine_stats;
 
 PHOTIC_API photic_status photic_engine_create(const photic_engine_options *options, photic_engine **engine,

@@ -19,6 +19,14 @@ photic_status image_create(Memory *memory, uint32_t width, uint32_t height, uint
     return image->pixels ? PHOTIC_OK : out_of_memory(error);
 }
 
+photic_status image_create_plane(Memory *memory, uint32_t width, uint32_t height, photic_pixel_type type, Image *image,
+                                 photic_error *error) {
+    TRY(image_check_size(width, height, error));
+    *image = (Image){width, height, 4, type,
+                     memory_allocate_plane(memory, (size_t)width * height, 4 * pixel_type_size(type))};
+    return image->pixels ? PHOTIC_OK : out_of_memory(error);
+}
+
 static void expand_to_rgba(const photic_image_data *data, Image *image) {
     static const float FLOAT_ONE = 1;
     static const uint16_t INTEGER_ONE = UINT16_MAX;

@@ -29,6 +29,10 @@ photic_status image_check_size(int64_t width, int64_t height, photic_error *erro
 photic_status image_create(Memory *memory, uint32_t width, uint32_t height, uint32_t channels, photic_pixel_type type,
                            Image *image, photic_error *error);
 
+/* The same in RGBA, for a picture of a render: its pixels are a plane, which may be paged. */
+photic_status image_create_plane(Memory *memory, uint32_t width, uint32_t height, photic_pixel_type type, Image *image,
+                                 photic_error *error);
+
 /* Copies 1 to 4 channels into one of the two layouts, and mends the copy. */
 photic_status image_from_data(Memory *memory, const photic_image_data *data, Image *image, photic_error *error);
 
