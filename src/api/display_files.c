@@ -61,10 +61,10 @@ static photic_status save_developed(Display *display, const Picture *picture, co
                      &image, error));
     ImageEncoding encoding = {(int)display->options.quality, plan->is_pq};
     photic_status status = display_develop(display, picture, &(Target){.image = image, .is_pq = plan->is_pq}, error);
-    if (status == PHOTIC_OK) status = image_save(display->host, plan->path, &image, &encoding, error);
     if (status == PHOTIC_OK && plan->outputs_of)
         status = save_output_pictures(plan->outputs_of, is_given(display->exposure) ? display->exposure : 0, plan->path,
                                       error);
+    if (status == PHOTIC_OK) status = image_save(display->host, plan->path, &image, &encoding, error);
     memory_free(image.pixels);
     return status;
 }

@@ -109,6 +109,20 @@ static photic_status save_names(const Render *render, const char *path, photic_e
 }
 
 /* Outputs of another size than the picture's go to a second EXR. A PFM has too few channels for Cryptomatte. */
+static photic_status save_beside(const Host *host, const char *path, Layers layers, bool has_mattes,
+                                 photic_error *error) {
+    bool is_exr = path_has_extension(path, ".exr");
+    char sibling[SIBLING_SIZE];
+    name_sibling(path, is_exr ? "outputs" : "cryptomatte", ".exr", sibling);
+    if (is_exr) return layers_save(host, sibling, &layers, error);
+    layers.count -= has_mattes ? MATTE_TYPES * MATTE_LAYERS : 0; /* they come last */
+    TRY(layers_save(host, path, &layers, error));
+    layers.items += layers.count;
+    layers.count = MATTE_TYPES * MATTE_LAYERS;
+    return has_mattes ? layers_save(host, sibling, &layers, error) : PHOTIC_OK;
+}
+
+/* The picture is written last, so that where it is, the files beside it are too. */
 static photic_status save_sheets(const Render *render, const char *path, const Layers *picture, Sheet *sheet,
                                  photic_error *error) {
     const Host *host = &render->commit->flat.host;
@@ -135,24 +149,18 @@ static photic_status save_sheets(const Render *render, const char *path, const L
     if (is_exr && layers.width == picture->width && layers.height == picture->height)
         return layers_save(host, path, &layers, error);
 
-    char sibling[SIBLING_SIZE];
-    name_sibling(path, is_exr ? "outputs" : "cryptomatte", ".exr", sibling);
-    TRY(layers_save(host, path, &light, error));
     layers.items += light.count;
     layers.count -= light.count;
-    if (is_exr) return layers_save(host, sibling, &layers, error);
-    layers.count -= has_mattes ? MATTE_TYPES * MATTE_LAYERS : 0; /* they come last */
-    TRY(layers_save(host, path, &layers, error));
-    layers.items += layers.count;
-    layers.count = MATTE_TYPES * MATTE_LAYERS;
-    return has_mattes ? layers_save(host, sibling, &layers, error) : PHOTIC_OK;
+    TRY(save_beside(host, path, layers, has_mattes, error));
+    return layers_save(host, path, &light, error);
 }
 
 photic_status save_with_outputs(photic_render *render, const char *path, const Layers *picture, photic_error *error) {
+    TRY(save_names(&render->render, path, error));
     Sheet sheet = {.count = 0};
     photic_status status = save_sheets(&render->render, path, picture, &sheet, error);
     for (int type = 0; type < MATTE_TYPES; type++) memory_free(sheet.manifests[type]);
-    return status == PHOTIC_OK ? save_names(&render->render, path, error) : status;
+    return status;
 }
 
 static photic_status save_drawn(const Render *render, photic_output kind, uint32_t layer, double exposure,

@@ -172,6 +172,18 @@ static void add_detailed_upscale(ImageProgram *program, const Picture *picture, 
     add_step(program, step, IMAGE_ADD_DETAIL, (StepPlanes){out, plain, slopes, fine_colors, plain_colors});
 }
 
+static void add_stretch(ImageProgram *program, ImageStep step, ImagePlane *graded, ImagePlane *out) {
+    const size_t vector = 16;
+    ImagePlane *wide = add_plane(program, PLANE_SCRATCH, NULL, 4 * ((size_t)step.width * step.source_height + vector));
+    ImagePlane *smooth = add_plane(program, PLANE_SCRATCH, NULL, 4 * (size_t)step.source_width * step.source_height);
+    ImageStep smoothing = step, widening = step;
+    smoothing.width = step.source_width;
+    smoothing.height = widening.height = step.source_height;
+    add_step(program, smoothing, IMAGE_SMOOTH_STAIRS, (StepPlanes){smooth, graded});
+    add_step(program, widening, IMAGE_WIDEN, (StepPlanes){wide, smooth});
+    add_step(program, step, IMAGE_HEIGHTEN, (StepPlanes){out, wide});
+}
+
 /* Grades and upscales into `out`, with values of that many bits. */
 static void add_grade(ImageProgram *program, const Job *job, uint32_t bits, ImagePlane *out) {
     const Picture *picture = job->picture;
@@ -185,16 +197,20 @@ static void add_grade(ImageProgram *program, const Job *job, uint32_t bits, Imag
     upscaling.width = job->upscaled[0];
     upscaling.height = job->upscaled[1];
     ImagePlane *graded = out;
+    bool stretches = job->display->preview_size[0] && bits == 8;
     if (upscaling.width != picture->width || upscaling.height != picture->height) {
         graded = add_scratch(program, picture->width, picture->height);
-        grading.code.bits = 32;
+        grading.code.bits = stretches ? 8 : 32;
     }
     add_step(
         program, grading, IMAGE_GRADE,
         (StepPlanes){graded, light.radiance, light.transparency, add_input(program, picture, job->backdrop), bloom});
-    if (graded != out && picture->fine_colors)
+    if (graded == out) return;
+    if (stretches)
+        add_stretch(program, upscaling, graded, out);
+    else if (picture->fine_colors)
         add_detailed_upscale(program, picture, upscaling, graded, out);
-    else if (graded != out)
+    else
         add_step(program, upscaling, IMAGE_UPSCALE, (StepPlanes){out, graded});
 }
 

@@ -33,9 +33,9 @@ photic_status jnlm_denoise(Display *display, const DenoiseJob *job, photic_error
     for (int i = 0; i < 2; i++)
         planes.signals[i] = add_plane(&program, PLANE_SCRATCH, NULL, JNLM_SIGNAL_CHANNELS * channel_size);
 
-    ImageStep step = {.width = picture->width, .height = picture->height};
+    ImageStep step = {.width = picture->width, .height = picture->height, .jnlm.is_preview = display->preview_size[0]};
     if (job->opacity) add_filter(&program, &planes, step, job->opacity, job->opacity);
-    step.jnlm = (Jnlm){.has_variance = picture->has_variance, .is_times_albedo = true};
+    step.jnlm = (Jnlm){.has_variance = picture->has_variance, .is_times_albedo = true, step.jnlm.is_preview};
     add_filter(&program, &planes, step, picture->radiance, job->radiance);
     return run_image_program(display->devices, &program, error);
 }

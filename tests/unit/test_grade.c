@@ -269,6 +269,28 @@ static void upscaling_is_sharper_than_bilinear_and_does_not_ring(void **state) {
     assert_true(ours < 0.5f * bilinear);
 }
 
+static void a_preview_takes_any_size_and_keeps_flat_colours_and_outlines_clean(void **state) {
+    (void)state;
+    enum { WIDE = 9 * WIDTH + 2, HIGH = 20 };
+    Display display;
+    paint_outline((Quad){1, 0, 0, 0});
+    options.tone_map = PHOTIC_TONE_NONE;
+    display_init(&display, &engine->host, &engine->devices, &options);
+    memcpy(display.preview_size, (uint32_t[]){WIDE, HIGH}, sizeof display.preview_size);
+    Target target = {.image = {WIDE, HIGH, 4, PHOTIC_UINT8, bytes}};
+    for (int is_clear = 0; is_clear < 2; is_clear++) {
+        picture.backdrop.is_transparent = is_clear;
+        assert_int_equal(display_develop(&display, &picture, &target, &error), PHOTIC_OK);
+        for (int i = 0; i < WIDE * HIGH; i++) {
+            int x = i % WIDE * WIDTH / WIDE;
+            if (x < 27 || (is_clear && bytes[i][3])) assert_memory_equal(bytes[i], "\xff\0\0", 3);
+            if (x > 33) assert_memory_equal(bytes[i], is_clear ? "\0\0\0\0" : "\xff\xff\xff\xff", 4);
+        }
+    }
+    assert_int_in_range(bytes[HIGH / 2 * WIDE + (int)(30.5 * WIDE / WIDTH)][3], 115, 150);
+    display_release(&display);
+}
+
 static void hdr_output_follows_the_pq_curve(void **state) {
     (void)state;
     radiance[0] = grey(100 / 203.0f);
@@ -342,6 +364,7 @@ int main(void) {
         canvas_test(dithering_keeps_the_mean_between_two_codes),
         canvas_test(bloom_spreads_only_what_passes_the_threshold),
         canvas_test(upscaling_is_sharper_than_bilinear_and_does_not_ring),
+        canvas_test(a_preview_takes_any_size_and_keeps_flat_colours_and_outlines_clean),
         canvas_test(hdr_output_follows_the_pq_curve),
         canvas_test(every_vector_width_gives_the_same_picture),
         canvas_test(the_meter_exposes_for_the_subject),

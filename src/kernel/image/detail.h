@@ -30,8 +30,8 @@ KERNEL void fit_detail(const ImageStep *step, Pixels at) {
 }
 
 KERNEL vec3 read_between(const ImageStep *step, int plane, Pixels at) {
-    vfloat x = (to_float(at.x) + 0.5f) * ((float)step->source_width / (float)step->width) - 0.5f;
-    float y = ((float)at.y + 0.5f) * ((float)step->source_height / (float)step->height) - 0.5f;
+    vfloat x = source_x(step, at);
+    float y = source_y(step, at);
     int32_t top = (int32_t)(y + 1) - 1;
     vint left = to_int(vfloor(x));
     vec3 rows[2];

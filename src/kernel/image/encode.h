@@ -3,6 +3,7 @@
 #include "kernel/image/tone.h"
 
 typedef uint32_t unaligned_word __attribute__((aligned(1))); /* an application's bytes may start anywhere */
+typedef vuint unaligned_words __attribute__((aligned(LANES == 1 ? 4 : 1)));
 
 KERNEL vfloat srgb_curve(vfloat linear) {
     return choose(linear <= 0.0031308f, linear * 12.92f, 1.055f * vpow(linear, splat(1 / 2.4f)) - 0.055f);
@@ -22,6 +23,14 @@ KERNEL vfloat dither_offset(Pixels at) {
 
 KERNEL vuint quantize(vfloat value, float steps, vfloat offset) {
     return to_index(saturate(value) * steps + (offset + 0.5f));
+}
+
+KERNEL void write_words(const ImageStep *step, Pixels at, vuint words) {
+    unaligned_word *first = (unaligned_word *)step->planes[0] + (size_t)at.y * step->width + at.left;
+    if (LANES > 1 && is_whole_run(step, at.left))
+        *(unaligned_words *)first = words;
+    else
+        FOR_EACH_LANE (lane, at.inside) first[lane] = LANE(words, lane);
 }
 
 KERNEL_CALL void write_encoded(const ImageStep *step, Pixels at, vquad pixel) {
@@ -44,8 +53,7 @@ KERNEL_CALL void write_encoded(const ImageStep *step, Pixels at, vquad pixel) {
     vuint high = quantize(color.z, steps, offset) | quantize(pixel.w, steps, offset) << code->bits;
     size_t first = (size_t)at.y * step->width + (uint32_t)at.left;
     if (code->bits == 8) {
-        vuint whole = low | high << 16;
-        FOR_EACH_LANE (lane, at.inside) ((unaligned_word *)step->planes[0])[first + lane] = LANE(whole, lane);
+        write_words(step, at, low | high << 16);
     } else {
         FOR_EACH_LANE (lane, at.inside) {
             ((unaligned_word *)step->planes[0])[2 * (first + lane)] = LANE(low, lane);

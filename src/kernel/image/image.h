@@ -4,6 +4,7 @@
 #include "kernel/image/grade.h"
 #include "kernel/image/jnlm.h"
 #include "kernel/image/resolve.h"
+#include "kernel/image/stretch.h"
 #include "kernel/image/upscale.h"
 
 /* Does a step's work for LANES pixels from (left, y) on, which must be in the grid. */
@@ -18,6 +19,9 @@ KERNEL void run_image_step(const ImageStep *step, uint32_t left, uint32_t y) {
     case IMAGE_BLOOM_DOWN: bloom_down(step, at); break;
     case IMAGE_BLOOM_UP: bloom_up(step, at); break;
     case IMAGE_UPSCALE: upscale(step, at); break;
+    case IMAGE_SMOOTH_STAIRS: smooth_stairs(step, at); break;
+    case IMAGE_WIDEN: widen(step, at); break;
+    case IMAGE_HEIGHTEN: heighten(step, at); break;
     case IMAGE_FIT_DETAIL: fit_detail(step, at); break;
     case IMAGE_ADD_DETAIL: add_detail(step, at); break;
     case IMAGE_ENCODE: write_encoded(step, at, read_pixels(step, 1, at)); break;

@@ -14,6 +14,9 @@ typedef enum ImageKernel {
     IMAGE_BLOOM_DOWN,    /* out, the finer level */
     IMAGE_BLOOM_UP,      /* in and out, the coarser level */
     IMAGE_UPSCALE,       /* out, in */
+    IMAGE_SMOOTH_STAIRS, /* out, in: both RGBA in 8 bits */
+    IMAGE_WIDEN,         /* the same */
+    IMAGE_HEIGHTEN,      /* the same */
     IMAGE_FIT_DETAIL,    /* slopes, graded, colours */
     IMAGE_ADD_DETAIL,    /* out, upscaled, slopes, fine colours, upscaled colours */
     IMAGE_ENCODE,        /* out, in */
@@ -74,6 +77,7 @@ typedef struct Jnlm {
     int32_t spacing;      /* between the pixels that are compared; under half of the padding */
     bool has_variance;    /* in the colour's w */
     bool is_times_albedo; /* so the filter works on the quotient, and textures stay sharp */
+    bool is_preview;      /* of very few samples: smoother, and it drops stray light */
 } Jnlm;
 
 enum { IMAGE_STEP_PLANES = 5 };

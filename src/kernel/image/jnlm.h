@@ -9,6 +9,7 @@ enum { JNLM_LUMINANCE, JNLM_RED, JNLM_BLUE, JNLM_VARIANCE };
 enum { JNLM_ALBEDO = 0, JNLM_NORMAL = 3 };
 
 #define JNLM_BRIGHTEST 1e17f /* sums of its square are still floats */
+#define JNLM_STRAY 12.0f     /* how many times brighter than its surroundings a pixel of a preview may be */
 
 typedef vfloat unaligned_floats __attribute__((aligned(4)));
 
@@ -80,7 +81,8 @@ KERNEL vfloat roughness(Runs above, Runs row, Runs below, int32_t x, int directi
 /* Along an edge only noise remains, so the smoothest of four directions measures it. The samples' own variance, which
  * overstates the noise of stratified samples, tells a small highlight from a stray one. */
 KERNEL void jnlm_variance(const ImageStep *step, Pixels at) {
-    vfloat zero = splat(0.0f), sums[4] = {zero, zero, zero, zero}, sampled = zero, count = zero, own = splat(ENDLESS);
+    vfloat zero = splat(0.0f), sums[4] = {zero, zero, zero, zero}, sampled = zero, count = zero, light = zero,
+           own = splat(ENDLESS);
     for (int32_t y = -2; y <= 2; y++) {
         Runs above = signal_at(step, 1, at.left, at.y + y - 1), row = signal_at(step, 1, at.left, at.y + y);
         Runs below = signal_at(step, 1, at.left, at.y + y + 1);
@@ -92,6 +94,7 @@ KERNEL void jnlm_variance(const ImageStep *step, Pixels at) {
                 if (x == 0 && y == 0) own = vmin(own, noise);
             }
             sampled += choose(counts, load_run(row, JNLM_VARIANCE, x), 0.0f);
+            if (x || y) light += choose(has_columns(step, at.x + x, 0), load_run(row, JNLM_LUMINANCE, x), 0.0f);
             count += choose(counts, 1.0f, 0.0f);
         }
     }
@@ -100,7 +103,9 @@ KERNEL void jnlm_variance(const ImageStep *step, Pixels at) {
     vfloat bound = vmax(safe_ratio(sampled, count), load_run(in, JNLM_VARIANCE, 0));
     /* A few samples may all agree by chance. */
     variance = choose(lanes_if(step->jnlm.has_variance) & (bound > 0.0f), vmin(variance, bound), variance);
-    store_runs(out, JNLM_LUMINANCE, load_runs(in, JNLM_LUMINANCE, 0));
+    vec3 color = load_runs(in, JNLM_LUMINANCE, 0);
+    if (step->jnlm.is_preview) color = scale(color, vmin((JNLM_STRAY / 24 * light + TINY) / color.x, 1.0f));
+    store_runs(out, JNLM_LUMINANCE, color);
     store_run(out, JNLM_VARIANCE, variance);
 }
 
@@ -126,13 +131,14 @@ KERNEL Patch read_patch(const ImageStep *step, Pixels at, int32_t x, int32_t y) 
 /* The same both ways, so that light is moved about and not lost. A pixel's variance counts only up to a multiple of the
  * other's, or a glint would pass for noise everywhere and flood its surroundings. The factors here were fitted to long
  * renders of a room and two products. */
-KERNEL vfloat patch_distance(const Patch *a, const Patch *b, vmask has_sides) {
+KERNEL vfloat patch_distance(const Patch *a, const Patch *b, vmask has_sides, bool is_preview) {
     vec3 color = sub(a->color, b->color), albedo = sub(a->albedo, b->albedo), normal = sub(a->normal, b->normal);
     vfloat around = square(a->up - b->up) + square(a->down - b->down) +
                     choose(has_sides, square(a->left - b->left) + square(a->right - b->right), 0.0f);
     vfloat difference = 0.64f * square(color.x) + 0.09f * around + 0.4f * (square(color.y) + square(color.z));
-    vfloat noise = vmin(a->variance + b->variance, 6.0f * vmin(a->variance, b->variance)) + TINY;
-    return 0.5f * vmax(difference / noise - 1.6f, 0.0f) + 4.0f * dot(albedo, albedo) + 5.0f * dot(normal, normal);
+    vfloat noise = vmin(a->variance + b->variance, (is_preview ? 60.0f : 6.0f) * vmin(a->variance, b->variance)) + TINY;
+    return 0.5f * vmax(difference / noise - 1.6f, 0.0f) + 4.0f * dot(albedo, albedo) +
+           (is_preview ? 1.5f : 5.0f) * dot(normal, normal);
 }
 
 /* Close to exp(-distance), and 0 from 8 on. */
@@ -140,6 +146,9 @@ KERNEL vfloat falloff(vfloat distance) { return square(square(square(vmax(1.0f -
 
 KERNEL void jnlm_filter(const ImageStep *step, Pixels at) {
     int32_t spacing = step->jnlm.spacing;
+    /* In a preview, a pixel that is like none of its nearest neighbours is still better off with some of their light.
+     */
+    float most = step->jnlm.is_preview && spacing <= 2 ? 0.5f + (float)spacing : ENDLESS;
     Patch own = read_patch(step, at, 0, 0);
     vec3 sum = grey(0.0f);
     vfloat variance = splat(0.0f), total = variance;
@@ -148,7 +157,8 @@ KERNEL void jnlm_filter(const ImageStep *step, Pixels at) {
         for (int32_t x = -2; x <= 2; x++) {
             Patch other = read_patch(step, at, x * spacing, y * spacing);
             vmask has_sides = has_columns(step, at.x, 1) & has_columns(step, at.x + x * spacing, 1);
-            vfloat distance = patch_distance(&own, &other, has_sides) + 0.5f * (float)(x * x + y * y);
+            vfloat distance = vmin(patch_distance(&own, &other, has_sides, step->jnlm.is_preview), most) +
+                              0.5f * (float)(x * x + y * y);
             vfloat weight = choose(has_columns(step, at.x + x * spacing, 0), falloff(distance), 0.0f);
             sum = add_scaled(sum, other.color, weight);
             variance += square(weight) * other.variance;

@@ -37,6 +37,18 @@ KERNEL vquad read_source(const ImageStep *step, int plane, vint x, int32_t y) {
     return read_at(step->planes[plane], step->source_width, step->source_height, x, y);
 }
 
+/* Where the pixels' centres lie among those of the source. */
+KERNEL vfloat source_x(const ImageStep *step, Pixels at) {
+    return (to_float(at.x) + 0.5f) * ((float)step->source_width / (float)step->width) - 0.5f;
+}
+KERNEL float source_y(const ImageStep *step, Pixels at) {
+    return ((float)at.y + 0.5f) * ((float)step->source_height / (float)step->height) - 0.5f;
+}
+
+KERNEL bool is_whole_run(const ImageStep *step, int32_t left) {
+    return left >= 0 && (uint32_t)left + LANES <= step->width;
+}
+
 KERNEL void write_plane(const ImageStep *step, int plane, Pixels at, vquad value) {
     Quad scrap, *row = (Quad *)step->planes[plane] + (size_t)at.y * step->width;
     store_quad(writable(at.inside, locate(at.inside, row, (vuint)at.x), &scrap), 0, value);

@@ -18,8 +18,8 @@ typedef struct Edge {
 KERNEL bool is_window_corner(int row, int column) { return row % 3 == 0 && column % 3 == 0; }
 
 KERNEL void read_window(const ImageStep *step, Pixels at, Window *window) {
-    vfloat x = (to_float(at.x) + 0.5f) * ((float)step->source_width / (float)step->width) - 0.5f;
-    float y = ((float)at.y + 0.5f) * ((float)step->source_height / (float)step->height) - 0.5f;
+    vfloat x = source_x(step, at);
+    float y = source_y(step, at);
     int32_t top = (int32_t)(y + 1) - 1;
     window->x = x - vfloor(x);
     window->y = splat(y - (float)top);
