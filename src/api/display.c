@@ -117,7 +117,7 @@ photic_status photic_render_read(photic_render *render, float *rgba, size_t coun
     TRY(picture_of(render, false, &picture, error));
     TRY(check_count(count, picture.width, picture.height, error));
     bool is_aligned = (uintptr_t)rgba % _Alignof(Quad) == 0;
-    Quad *pixels = is_aligned ? (Quad *)rgba : allocate(engine->host.memory, Quad, count / 4);
+    Quad *pixels = is_aligned ? (Quad *)rgba : allocate_plane(engine->host.memory, Quad, count / 4);
     if (!pixels) return out_of_memory(error);
     photic_status status = picture_compose(&engine->host, &engine->devices, &picture, pixels, error);
     if (is_aligned) return status;

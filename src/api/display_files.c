@@ -41,7 +41,7 @@ photic_status photic_display_check(photic_display *display, const char *path, ph
 static photic_status save_radiance(const Display *display, const Picture *picture, const Plan *plan,
                                    photic_error *error) {
     Image image;
-    TRY(image_create(display->host->memory, picture->width, picture->height, 4, PHOTIC_FLOAT, &image, error));
+    TRY(image_create_plane(display->host->memory, picture->width, picture->height, PHOTIC_FLOAT, &image, error));
     Layer layer = {"", picture->backdrop.is_transparent ? "RGBA" : "RGB", plan->bits == 16 ? LAYER_HALF : LAYER_FLOAT,
                    image.pixels, 4};
     Layers layers = {picture->width, picture->height, &layer, 1, .has_real_units = picture->has_real_units};
@@ -57,8 +57,8 @@ static photic_status save_developed(Display *display, const Picture *picture, co
     uint32_t size[2] = {picture->width, picture->height};
     Image image;
     TRY(display_size(display, size, error));
-    TRY(image_create(display->host->memory, size[0], size[1], 4, plan->bits == 16 ? PHOTIC_UINT16 : PHOTIC_UINT8,
-                     &image, error));
+    TRY(image_create_plane(display->host->memory, size[0], size[1], plan->bits == 16 ? PHOTIC_UINT16 : PHOTIC_UINT8,
+                           &image, error));
     ImageEncoding encoding = {(int)display->options.quality, plan->is_pq};
     photic_status status = display_develop(display, picture, &(Target){.image = image, .is_pq = plan->is_pq}, error);
     if (status == PHOTIC_OK && plan->outputs_of)

@@ -172,7 +172,7 @@ static photic_status save_drawn(const Render *render, photic_output kind, uint32
     if (kind == PHOTIC_OUTPUT_LIGHT_GROUPS) name_light_group(&render->outputs.images[kind], layer, name);
     name_sibling(path, kind == PHOTIC_OUTPUT_CRYPTOMATTE ? MATTE_NAMES[layer / MATTE_LAYERS] : name, NULL, sibling);
     Image image;
-    TRY(image_create(host->memory, output.width, output.height, 4, PHOTIC_UINT8, &image, error));
+    TRY(image_create_plane(host->memory, output.width, output.height, PHOTIC_UINT8, &image, error));
     draw_output(kind, &output, layer, exposure, image.pixels);
     photic_status status = image_save(host, sibling, &image, &(ImageEncoding){.quality = 100}, error);
     memory_free(image.pixels);

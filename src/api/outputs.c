@@ -50,7 +50,7 @@ static photic_status split_by_groups(photic_render *render, OutputImage *image, 
     size_t count = film_pixel_count(film), groups = film->view.light_group_count;
     Picture picture;
     TRY(picture_of(render, false, &picture, error));
-    if (!image->pixels) image->pixels = allocate(engine->host.memory, Quad, (groups + 1) * count);
+    if (!image->pixels) image->pixels = allocate_plane(engine->host.memory, Quad, (groups + 1) * count);
     if (!image->pixels) return out_of_memory(error);
     *image = (OutputImage){
         picture.width, picture.height, (uint32_t)groups + 1, 0, image->pixels, film->commit->flat.light_groups};

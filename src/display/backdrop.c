@@ -65,7 +65,7 @@ photic_status backdrop_fit(const Host *host, const Picture *picture, Quad **pixe
         if (!fit.linear_of_code) return out_of_memory(error);
         for (size_t code = 0; code < count; code++) fit.linear_of_code[code] = srgb_decode(code / largest_code(image));
     }
-    *pixels = fit.pixels = allocate(host->memory, Quad, (size_t)fit.width * fit.height);
+    *pixels = fit.pixels = allocate_plane(host->memory, Quad, (size_t)fit.width * fit.height);
     if (fit.pixels) parallel_for(host->threads, fit.height, fit_row, &fit);
     memory_free(fit.linear_of_code);
     return fit.pixels ? PHOTIC_OK : out_of_memory(error);

@@ -188,7 +188,7 @@ static photic_status run_denoiser(Display *display, Denoiser denoiser, const Den
 static photic_status denoise_around_facts(Display *display, Denoiser denoiser, DenoiseJob *job, photic_error *error) {
     const Host *host = display->host;
     size_t height = job->picture->height, pitch = job->picture->width + 2, size = pitch * (height + 2);
-    uint8_t *planes = allocate(host->memory, uint8_t, 2 * size);
+    uint8_t *planes = allocate_plane(host->memory, uint8_t, 2 * size);
     if (!planes) return out_of_memory(error);
     Survey survey = {job, planes, planes + size, pitch};
     memset(survey.facts, UINT8_MAX, size);
@@ -209,10 +209,10 @@ photic_status denoise(Display *display, Denoiser denoiser, const Picture *noisy,
     *clean = (CleanPicture){.picture = *noisy};
     if (denoiser == DENOISER_NONE) return PHOTIC_OK;
     size_t count = (size_t)noisy->width * noisy->height;
-    clean->picture.radiance = clean->radiance = allocate(display->host->memory, Quad, count);
+    clean->picture.radiance = clean->radiance = allocate_plane(display->host->memory, Quad, count);
     if (!clean->radiance) return out_of_memory(error);
     if (noisy->transparency && noisy->is_transparency_noisy) {
-        clean->picture.transparency = clean->transparency = allocate(display->host->memory, Quad, count);
+        clean->picture.transparency = clean->transparency = allocate_plane(display->host->memory, Quad, count);
         if (!clean->transparency) return out_of_memory(error);
     }
     DenoiseJob job = {noisy, {0, 0, noisy->width, noisy->height}, clean->radiance, clean->transparency};

@@ -286,7 +286,8 @@ static photic_status develop_through(const Job *job, void *const *planes, photic
 
 static photic_status develop_with_host_passes(const Job *job, photic_error *error) {
     Memory *memory = job->display->host->memory;
-    void *planes[2] = {allocate(memory, char, job->largest_pass), allocate(memory, char, job->largest_pass)};
+    void *planes[2] = {allocate_plane(memory, char, job->largest_pass),
+                       allocate_plane(memory, char, job->largest_pass)};
     photic_status status = planes[0] && planes[1] ? develop_through(job, planes, error) : out_of_memory(error);
     memory_free(planes[0]);
     memory_free(planes[1]);

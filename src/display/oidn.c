@@ -18,6 +18,7 @@ photic_status oidn_denoise(Display *display, const DenoiseJob *job, photic_error
 #else
 #include <OpenImageDenoise/oidn.h>
 #include <dlfcn.h>
+#include <string.h>
 
 /* clang-format off */
 #define OIDN_CALLS(X) \
@@ -102,6 +103,7 @@ typedef struct Run {
     Region region;
     size_t width, first_pixel, size;
     OIDNBuffer buffers[PLANE_COUNT];
+    void *own_pixels[PLANE_COUNT];
 } Run;
 
 static void lend(Run *run, Plane plane, const Quad *pixels, bool is_input) {
@@ -131,21 +133,50 @@ static bool should_go_on(void *display, double progress) {
     return !((const Display *)display)->is_cancelled;
 }
 
+/* About what the CPU's networks take when told to stay within `limit`. They split a picture into overlapping tiles. */
+static double filter_bytes(const Run *run, OIDNQuality quality, double limit) {
+    const double least_tile = 768, overlaps = 208;
+    double per_pixel = quality == OIDN_QUALITY_HIGH ? 725 : quality == OIDN_QUALITY_BALANCED ? 585 : 325;
+    double code_and_weights = (quality == OIDN_QUALITY_HIGH ? 32 : 12) * MIB;
+    double stretch = sqrt(memory_scale(run->display->host->memory)), counts[2] = {1, 1};
+    const double size[2] = {stretch * (run->region.right - run->region.left),
+                            stretch * (run->region.bottom - run->region.top)};
+    double tile[2] = {size[0] + 8, size[1] + 8}; /* it rounds up to 16 */
+    while (per_pixel * tile[0] * tile[1] > limit && fmax(tile[0], tile[1]) > least_tile) {
+        int axis = tile[1] > tile[0];
+        tile[axis] = fmax(least_tile, (size[axis] - overlaps) / ++counts[axis] + overlaps);
+    }
+    return code_and_weights + per_pixel * tile[0] * tile[1];
+}
+
+/* Lowers `limit` to what the engine's budget has room for. */
+static void *claim_filter(const Run *run, OIDNQuality quality, double *limit) {
+    Memory *memory = run->display->host->memory;
+    if (run->oidn->is_on_gpu) return memory_claim(memory, 0, 0);
+    double wanted = filter_bytes(run, quality, *limit);
+    void *claim = memory_claim(memory, filter_bytes(run, quality, 0), wanted);
+    if ((double)memory_size(claim) < floor(wanted)) *limit = fmax((double)memory_size(claim) - 32 * MIB, 0);
+    return claim;
+}
+
 /* Runs the filter and releases it, so that only one holds memory at a time. */
 static photic_status finish_filter(const Run *run, OIDNFilter filter, OIDNQuality quality, photic_status failure,
                                    photic_error *error) {
     const Oidn *oidn = run->oidn;
+    double limit = (double)run->display->options.denoise_memory * MIB;
+    void *claim = claim_filter(run, quality, &limit);
     oidn->SetFilterInt(filter, "quality", quality);
-    oidn->SetFilterInt(filter, "maxMemoryMB", (int)run->display->options.denoise_memory);
+    oidn->SetFilterInt(filter, "maxMemoryMB", (int)(limit / MIB));
     if (!oidn->is_on_gpu)
         oidn->SetFilterProgressMonitorFunction(filter, should_go_on, run->display); /* it slows a GPU */
-    oidn->CommitFilter(filter);
-    photic_status status = take_error(oidn, failure, error);
+    if (claim) oidn->CommitFilter(filter);
+    photic_status status = claim ? take_error(oidn, failure, error) : out_of_memory(error);
     if (status == PHOTIC_OK) {
         oidn->ExecuteFilter(filter);
         status = take_error(oidn, PHOTIC_FAILED, error);
     }
     oidn->ReleaseFilter(filter);
+    memory_free(claim);
     return status;
 }
 
@@ -159,7 +190,11 @@ static photic_status start_filter(const Run *run, Plane output, OIDNFilter *filt
 
 static photic_status prefilter(Run *run, const char *name, Plane noisy, Plane clean, photic_error *error) {
     OIDNFilter filter = NULL;
-    run->buffers[clean] = run->oidn->NewBuffer(run->oidn->device, run->size);
+    const Oidn *oidn = run->oidn;
+    if (!oidn->is_on_gpu && !(run->own_pixels[clean] = allocate_plane(run->display->host->memory, char, run->size)))
+        return out_of_memory(error);
+    run->buffers[clean] = oidn->is_on_gpu ? oidn->NewBuffer(oidn->device, run->size)
+                                          : oidn->NewSharedBuffer(oidn->device, run->own_pixels[clean], run->size);
     TRY(start_filter(run, clean, &filter, error));
     attach(run, filter, name, noisy);
     return finish_filter(run, filter, OIDN_QUALITY_BALANCED, PHOTIC_FAILED, error);
@@ -202,15 +237,18 @@ static photic_status run_filters(Run *run, const DenoiseJob *job, photic_error *
     lend(run, ALBEDO, picture->albedo, true);
     lend(run, NORMAL, picture->albedo ? picture->normal : NULL, true); /* it has no network for normals alone */
     lend(run, RADIANCE, picture->radiance, true);
-    lend(run, CLEAN_RADIANCE, job->radiance, false);
+    /* In place, OIDN would take a whole image more, so the radiance's plane holds the noisy opacity for a while. */
+    if (job->opacity) memcpy(job->radiance + run->first_pixel, job->opacity + run->first_pixel, run->size);
+    lend(run, CLEAN_RADIANCE, job->radiance, job->opacity);
     lend(run, OPACITY, job->opacity, true);
     if (quality == OIDN_QUALITY_HIGH && picture->albedo && picture->normal) {
         TRY(prefilter(run, "albedo", ALBEDO, CLEAN_ALBEDO, error));
         TRY(prefilter(run, "normal", NORMAL, CLEAN_NORMAL, error));
     }
-    TRY(filter_color(run, RADIANCE, CLEAN_RADIANCE, quality, error));
     if (job->opacity)
-        TRY(filter_color(run, OPACITY, OPACITY, quality == OIDN_QUALITY_HIGH ? OIDN_QUALITY_BALANCED : quality, error));
+        TRY(filter_color(run, CLEAN_RADIANCE, OPACITY, quality == OIDN_QUALITY_HIGH ? OIDN_QUALITY_BALANCED : quality,
+                         error));
+    TRY(filter_color(run, RADIANCE, CLEAN_RADIANCE, quality, error));
     take_back(run, CLEAN_RADIANCE, job->radiance);
     take_back(run, OPACITY, job->opacity);
     return take_error(run->oidn, PHOTIC_FAILED, error);
@@ -232,8 +270,10 @@ photic_status oidn_denoise(Display *display, const DenoiseJob *job, photic_error
     run.first_pixel = run.region.top * run.width;
     run.size = (run.region.bottom - run.region.top) * run.width * sizeof(Quad);
     photic_status status = run_filters(&run, job, error);
-    for (int plane = 0; plane < PLANE_COUNT; plane++)
+    for (int plane = 0; plane < PLANE_COUNT; plane++) {
         if (run.buffers[plane]) run.oidn->ReleaseBuffer(run.buffers[plane]);
+        memory_free(run.own_pixels[plane]);
+    }
     return status;
 }
 #endif

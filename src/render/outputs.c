@@ -168,7 +168,7 @@ static photic_status resolve(const Render *render, const Film *film, photic_outp
 static photic_status keep(const Render *render, const Film *film, photic_output kind, OutputImage *image,
                           photic_error *error) {
     uint32_t layers = kind == PHOTIC_OUTPUT_CRYPTOMATTE ? MATTE_TYPES * MATTE_LAYERS : 1;
-    Quad *pixels = allocate(render->commit->flat.host.memory, Quad, layers * film_pixel_count(film));
+    Quad *pixels = allocate_plane(render->commit->flat.host.memory, Quad, layers * film_pixel_count(film));
     photic_status status = pixels ? resolve(render, film, kind, pixels, error) : out_of_memory(error);
     memory_free(status == PHOTIC_OK ? image->pixels : pixels);
     if (status == PHOTIC_OK)

@@ -27,7 +27,7 @@ static photic_status run_steps(Job job, const Host *host, const ImageProgram *pr
             const ImagePlane *plane = step->planes[i];
             if (!plane) continue;
             void **own = &scratch[plane - program->planes];
-            if (!plane->pixels && !*own) *own = memory_allocate(host->memory, plane->size, 1);
+            if (!plane->pixels && !*own) *own = memory_allocate_plane(host->memory, plane->size, 1);
             job.step.planes[i] = plane->pixels ? plane->pixels : *own;
             if (!job.step.planes[i]) return out_of_memory(error);
         }
