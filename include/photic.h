@@ -55,6 +55,7 @@
 #include "photic/display.h"
 #include "photic/queries.h"
 #include "photic/loop.h"
+#include "photic/batches.h"
 #include "photic/checkpoints.h"
 #include "photic/budgets.h"
 #include "photic/option_table.h"

@@ -105,6 +105,9 @@ typedef struct photic_model_options {
     PHOTIC_FIELDS(MODEL)
     const char *const *outputs; /* NULL, or the files that you will write, ending in NULL; reading one is refused */
     uint32_t aov;               /* the same for these surface outputs beside them, and for those of a scene file */
+    /* NULL, or asked about each file that the input names, on any of the engine's threads. False refuses it likewise. */
+    bool (*may_read)(void *user, const char *path);
+    void *user;
 } photic_model_options;
 
 typedef struct photic_object_options {

@@ -96,6 +96,7 @@
     X(PATH, file, "The model file") \
     PHOTIC_PLACEMENT_OPTIONS(X) \
     X(TEXT, variant, "Name of a glTF material variant") \
+    X(TEXT, variants, "glTF variants to load as well, with commas between them, or all; the command line renders each") \
     X(TEXT, scene, "Name or number of a glTF scene; by default the file's own choice") \
     X(TEXT, animation, "Name or number of a glTF animation; by default all that do not compete for a node") \
     X(NUMBER, animation_time, PHOTIC_AUTO, -1e9, 1e9, "Seconds into the animation; by default the model is at rest, or at 0 if an animation or shutter is given") \

@@ -1,6 +1,7 @@
 #include "scene/mend.h"
 
 #include "base/parallel.h"
+#include "scene/variants.h"
 #include "scene/weld.h"
 #include "scene/winding.h"
 
@@ -47,8 +48,9 @@ static bool note_roles(Mender *mender, const SceneObject *object) {
     MeshPlan *plan = plan_of(mender, object);
     uint32_t slot_count = mender->scene->meshes.items[object->mesh].mesh.slot_count;
     bool is_solid = false;
-    for (uint32_t slot = 0; slot < slot_count; slot++) {
-        WindingRole role = role_of(material_in(mender->scene, object, slot));
+    for (uint32_t entry = 0; entry < slots_with_variants(mender->scene, object); entry++) {
+        uint32_t slot = entry % slot_count;
+        WindingRole role = role_of(material_in(mender->scene, object, entry));
         if (role == WINDING_FREE) continue;
         if (!plan->roles) plan->roles = allocate(mender->scene->host.memory, uint8_t, slot_count);
         if (!plan->roles) return false;
@@ -102,9 +104,12 @@ static void add_openings(const Mender *mender, const SceneObject *object, Openin
         transform_from_columns(vector_cross(y, z), vector_cross(z, x), vector_cross(x, y), (Vector){0, 0, 0});
     double stretch = 0, sign = copysign(1, transform_determinant(&to_world));
     for (int axis = 0; axis < 3; axis++) stretch = greater(stretch, vector_length(transform_column(&cofactors, axis)));
-    for (uint32_t slot = 0; slot < mender->scene->meshes.items[object->mesh].mesh.slot_count; slot++) {
-        if (role_of(material_in(mender->scene, object, slot)) != WINDING_SOLID) continue;
-        Opening *opening = &openings[mender->scene->slots.items[object->first_slot + slot]];
+    for (uint32_t entry = 0; entry < slots_with_variants(mender->scene, object); entry++) {
+        if (role_of(material_in(mender->scene, object, entry)) != WINDING_SOLID ||
+            repeats_earlier_variant(mender->scene, object, entry))
+            continue;
+        uint32_t slot = entry % mender->scene->meshes.items[object->mesh].mesh.slot_count;
+        Opening *opening = &openings[mender->scene->slots.items[object->first_slot + entry]];
         opening->sum =
             vector_add(opening->sum, vector_scale(transform_direction(&cofactors, plan->openings[slot]), sign));
         opening->area += stretch * plan->areas[slot];

@@ -37,6 +37,7 @@ typedef struct SceneObject {
     uint32_t mesh;
     uint32_t first_slot; /* its materials are the mesh's slot_count entries of Scene.slots from here */
     uint32_t motion;     /* NONE, or its transform at the shutter's close in Scene.motions */
+    uint32_t variant_count, first_variant; /* see scene/variants.h */
     Transform transform;
     char *name;          /* may be NULL */
     Copy *copies;        /* NULL if it stands once, at `transform` */
@@ -72,6 +73,7 @@ typedef struct ModelChoice {
 typedef struct ModelPlayer {
     void *state;
     double seconds;
+    Transform *to_world; /* its placement, within `state` */
     photic_status (*move_to)(void *state, double time, photic_error *error);
     void (*release)(void *state);
 } ModelPlayer;
