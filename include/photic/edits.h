@@ -77,7 +77,7 @@ PHOTIC_API photic_status photic_scene_set_light(photic_scene *scene, photic_ligh
 PHOTIC_API photic_status photic_scene_remove_light(photic_scene *scene, photic_light_id light, photic_error *error);
 
 /* Frees the meshes, materials, textures and images that no object uses, and refuses their ids from then on. While a
- * model can still play an animation or change its variant, meshes and materials stay. */
+ * model can still play an animation, meshes and materials stay. */
 PHOTIC_API photic_status photic_scene_drop_unused(photic_scene *scene, photic_error *error);
 
 #endif

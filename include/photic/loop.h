@@ -9,11 +9,11 @@
 typedef struct photic_loop photic_loop;
 
 typedef struct photic_frame {
-    bool is_new;      /* the pixels differ from the last tick's */
-    bool is_preview;  /* of a scene that is still changing */
-    bool is_finished; /* nothing is left to do until the next edit */
-    uint32_t width, height;
-    const uint8_t *rgba; /* 8-bit sRGB with straight alpha; the loop's until the next tick. NULL before the first */
+    bool is_new;            /* the pixels differ from the last tick's */
+    bool is_preview;        /* of a scene that is still changing */
+    bool is_finished;       /* nothing is left to do until the next edit */
+    uint32_t width, height; /* a surface output, or a preview without preview_upscale, has its traced size */
+    const uint8_t *rgba;    /* 8-bit sRGB with straight alpha; the loop's until the next tick. NULL before the first */
     uint32_t traced_width, traced_height;
     double samples, progress; /* of the final render */
 } photic_frame;

@@ -270,6 +270,7 @@
     X(NUMBER, frame_time, 0.04, 0.001, 10, "Seconds that one picture should take; the preview's resolution adapts to it") \
     X(NUMBER, idle_time, 0.15, 0, 1e3, "Seconds without an edit after which the final render starts") \
     X(INTEGER, preview_divisor, 6, 1, 64, "The most that the preview's width and height are divided by") \
+    X(FLAG, preview_upscale, true, "Enlarge previews to the final picture's size; without it the application does") \
     X(INTEGER, preview_bounces, 3, 0, 4096, "Bounces of the preview, unless the final render has fewer")
 /* clang-format on */
 

@@ -30,7 +30,8 @@ PHOTIC_API photic_status photic_render_sample_depths(photic_render *render, doub
 /* Fills 3 floats for each vertex with normals, weighted by angle and smooth wherever triangles share a vertex. */
 PHOTIC_API photic_status photic_mesh_make_normals(photic_engine *engine, const photic_mesh_data *mesh, float *normals,
                                                   photic_error *error);
-/* Fills 4 floats for each vertex with tangents that follow uvs[0]. */
+/* Fills 4 floats for each vertex with tangents that follow uvs[0]. The mesh needs normals. Where the coordinates
+ * are mirrored at a vertex, it takes the right-handed side. */
 PHOTIC_API photic_status photic_mesh_make_tangents(photic_engine *engine, const photic_mesh_data *mesh, float *tangents,
                                                    photic_error *error);
 

@@ -53,6 +53,8 @@ photic_status end_watched(photic_scene *scene, photic_status status, photic_erro
 photic_status picture_of(photic_render *render, bool with_guides, Picture *picture, photic_error *error);
 /* The same with no planes, if a GPU holds its film. */
 bool picture_on_gpu(const photic_render *render, Picture *picture);
+photic_status check_render_options(const photic_render_options *options, photic_error *error); /* beyond the table */
+photic_status check_committed(const photic_render *render, photic_error *error);
 photic_status check_sampled(const photic_render *render, photic_error *error);
 /* Refuses a count other than 4 for each pixel. */
 photic_status check_count(size_t count, uint32_t width, uint32_t height, photic_error *error);

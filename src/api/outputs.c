@@ -28,21 +28,6 @@ photic_status check_outputs(const photic_render_options *options, photic_error *
                         : PHOTIC_OK;
 }
 
-photic_status photic_render_set_options(photic_render *render, const photic_render_options *options,
-                                        photic_error *error) {
-    if (!render || !options) return fail(error, PHOTIC_INVALID, "%s is NULL", render ? "options" : "render");
-    TRY(options_check(PHOTIC_GROUP_RENDER, options, error));
-    photic_render_options *own = &render->render.options, changed = *own;
-    changed.aov = options->aov;
-    changed.aov_samples = options->aov_samples;
-    changed.aov_scale = options->aov_scale;
-    changed.aov_alpha_threshold = options->aov_alpha_threshold;
-    TRY(check_outputs(&changed, error));
-    if (changed.aov_alpha_threshold != own->aov_alpha_threshold) render_forget_outputs(&render->render);
-    *own = changed;
-    return PHOTIC_OK;
-}
-
 /* The last layer is what the groups leave of the picture, so all of them sum to it. */
 static photic_status split_by_groups(photic_render *render, OutputImage *image, photic_error *error) {
     const Film *film = &render->render.light.film;

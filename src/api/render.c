@@ -2,22 +2,25 @@
 #include "render/render.h"
 
 #include "api/outputs.h"
-#include "base/options.h"
 
-static photic_status check_committed(const photic_render *render, photic_error *error) {
-    if (!render) return fail(error, PHOTIC_INVALID, "render is NULL");
+photic_status check_committed(const photic_render *render, photic_error *error) {
+    REQUIRE(render);
     if (render->scene->changes) return fail(error, PHOTIC_INVALID, "the scene has edits that are not committed");
     return PHOTIC_OK;
 }
 
+photic_status check_render_options(const photic_render_options *options, photic_error *error) {
+    if (options->wavelengths == 2) return fail(error, PHOTIC_INVALID, "wavelengths must be 1 or 3");
+    return check_outputs(options, error);
+}
+
 photic_status photic_render_create(photic_scene *scene, const photic_render_options *options, photic_render **render,
                                    photic_error *error) {
-    if (!scene || !render) return fail(error, PHOTIC_INVALID, "%s is NULL", scene ? "render" : "scene");
+    REQUIRE(render);
     *render = NULL;
-    photic_render_options chosen = options ? *options : default_render();
-    TRY(options_check(PHOTIC_GROUP_RENDER, &chosen, error));
-    if (chosen.wavelengths == 2) return fail(error, PHOTIC_INVALID, "wavelengths must be 1 or 3");
-    TRY(check_outputs(&chosen, error));
+    REQUIRE(scene);
+    CHECKED_OPTIONS(render, RENDER, options);
+    TRY(check_render_options(&chosen, error));
     photic_render *created = allocate(&scene->engine->memory, photic_render, 1);
     if (!created) return out_of_memory(error);
     *created = (photic_render){
@@ -36,7 +39,40 @@ void photic_render_destroy(photic_render *render) {
     if (!render) return;
     cuda_image_destroy(render->cuda_image);
     render_clear(&render->render);
+    options_free_texts(PHOTIC_GROUP_CAMERA, &render->render.own_camera);
     memory_free(render);
+}
+
+photic_status photic_render_set_options(photic_render *render, const photic_render_options *options,
+                                        photic_error *error) {
+    REQUIRE(render);
+    CHECKED_OPTIONS(render, RENDER, options);
+    TRY(check_render_options(&chosen, error));
+    render_set_options(&render->render, &chosen);
+    return PHOTIC_OK;
+}
+
+photic_render_options photic_render_get_options(const photic_render *render) {
+    return render ? render->render.options : default_render();
+}
+
+photic_status photic_render_set_camera(photic_render *render, const photic_camera_options *camera,
+                                       photic_error *error) {
+    REQUIRE(render);
+    CHECKED_OPTIONS(camera, CAMERA, camera);
+    TRY(options_assign(&engine_of(render)->memory, PHOTIC_GROUP_CAMERA, &render->render.own_camera, &chosen, error));
+    render->render.has_own_camera = camera;
+    render_clear(&render->render);
+    return PHOTIC_OK;
+}
+
+photic_status photic_render_refine(photic_render *render, double seconds, photic_render_state *state,
+                                   photic_error *error) {
+    TRY(check_committed(render, error));
+    if (!(seconds >= 0)) return fail(error, PHOTIC_INVALID, "seconds must be 0 or more");
+    photic_status status = render_refine(&render->render, seconds, error);
+    if (state) *state = render_state(&render->render);
+    return status;
 }
 
 photic_status photic_render_converge(photic_render *render, photic_progress progress, void *user, photic_error *error) {

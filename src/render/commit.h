@@ -7,6 +7,7 @@
 /* Zeros are a scene that was never committed. */
 typedef struct Commit {
     uint64_t number; /* counts the commits that succeeded */
+    bool is_live;    /* edits are expected, so a slower start pays */
     FlatScene flat;
     DeviceScene *on_device; /* NULL unless the last one did */
 

@@ -10,7 +10,7 @@ void pose_free(Pose *pose) {
 photic_status pose_remember(const Scene *scene, uint32_t width, uint32_t height, Pose *pose, photic_error *error) {
     Memory *memory = scene->host.memory;
     Pose now = {.size = {width, height}, .object_count = scene->objects.count, .mesh_count = scene->meshes.count};
-    TRY(camera_resolve(scene, width, height, &now.camera, error));
+    TRY(camera_resolve(scene, &scene->camera, width, height, &now.camera, error));
     now.transforms = allocate(memory, Transform, now.object_count);
     now.meshes = allocate(memory, Vertex *, now.mesh_count);
     bool is_whole = now.transforms && now.meshes;

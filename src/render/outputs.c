@@ -56,17 +56,8 @@ static KernelView view_for(const Render *render, FilmKind film, uint32_t reading
     view.width = width;
     view.height = height;
     if (film == FILM_GUIDES) return view;
-    view.readings.wanted = readings | (film == FILM_SHADOWS ? READS(READ_LIGHT) : 0);
-    view.readings.least_opacity = (float)render->options.aov_alpha_threshold;
-    view.plane_count = view.fork_count = 0;
-    for (int reading = 0; reading < READING_COUNT; reading++) {
-        view.readings.planes[reading] = view.plane_count;
-        if (view.readings.wanted & READS(reading)) view.plane_count += reading == READ_MATTES ? MATTE_PLANES : 1;
-    }
-    view.blends_opacity = film == FILM_CENTRES;
-    if (film == FILM_CENTRES) view.camera.filter = FILTER_CENTRE;
-    for (int i = 0; i < SOLID_DEPTH; i++) view.camera.solids[i] = NONE;
-    return view;
+    return view_for_readings(&view, readings | (film == FILM_SHADOWS ? READS(READ_LIGHT) : 0), film == FILM_CENTRES,
+                             (float)render->options.aov_alpha_threshold);
 }
 
 typedef struct Resolving {
@@ -152,7 +143,7 @@ static photic_status resolve(const Render *render, const Film *film, photic_outp
                            pixels};
     if (kind == PHOTIC_OUTPUT_MOTION) {
         CameraView *camera = &resolving.motion.camera;
-        TRY(camera_resolve(render->scene, own->width, own->height, camera, error));
+        TRY(render_camera(render, camera, error));
         camera->plane_scale[0] *= (double)own->width / film->view.width;
         camera->plane_scale[1] *= (double)own->height / film->view.height;
     }
@@ -195,7 +186,7 @@ static photic_status update_from(Render *render, FilmKind film, OutputRequest re
     if (!kinds) return PHOTIC_OK;
     KernelView view = view_for(render, film, readings, request.width, request.height);
     Accumulation traced = {.seconds = 0};
-    photic_status status = trace_whole(render->commit, &view, samples, &traced, error);
+    photic_status status = trace_whole(render->commit, &view, samples, &render->cancel, &traced, error);
     for (int kind = 0; kind < PHOTIC_OUTPUT_COUNT && status == PHOTIC_OK; kind++)
         if (kinds >> kind & 1) status = keep(render, &traced.film, kind, &outputs->images[kind], error);
     accumulation_free(&traced);

@@ -1,5 +1,6 @@
 #include "render/render.h"
 
+#include "base/options.h"
 #include "base/parallel.h"
 #include "render/resolve.h"
 #include "render/view.h"
@@ -47,13 +48,20 @@ static photic_status accumulate(Accumulation *accumulation, double pause_at, con
     return status;
 }
 
-photic_status trace_whole(Commit *commit, const KernelView *view, uint32_t samples, Accumulation *accumulation,
-                          photic_error *error) {
+static photic_status check_cancel(atomic_bool *cancel, photic_error *error) {
+    return cancel && atomic_exchange(cancel, false) ? fail(error, PHOTIC_CANCELLED, "the render was cancelled")
+                                                    : PHOTIC_OK;
+}
+
+photic_status trace_whole(Commit *commit, const KernelView *view, uint32_t samples, atomic_bool *cancel,
+                          Accumulation *accumulation, photic_error *error) {
     Goal goal = {samples, .is_plain = true};
     if (!accumulation->film.host.planes) TRY(accumulation_create(commit, view, goal, accumulation, error));
     accumulation->schedule.goal = goal;
-    do TRY(accumulate(accumulation, INFINITY, NULL, error));
-    while (!accumulation->schedule.is_finished);
+    do {
+        TRY(check_cancel(cancel, error));
+        TRY(accumulate(accumulation, INFINITY, cancel, error));
+    } while (!accumulation->schedule.is_finished);
     return PHOTIC_OK;
 }
 
@@ -76,12 +84,47 @@ void render_clear(Render *render) {
     render->commit_number = 0;
 }
 
+photic_status render_camera(const Render *render, CameraView *camera, photic_error *error) {
+    const int64_t *size = render->options.size;
+    uint32_t framed[2];
+    for (int axis = 0; axis < 2; axis++)
+        framed[axis] = render->framed_size[axis] ? render->framed_size[axis] : (uint32_t)size[axis];
+    TRY(camera_resolve(render->scene, render->has_own_camera ? &render->own_camera : &render->scene->camera, framed[0],
+                       framed[1], camera, error));
+    for (int axis = 0; axis < 2; axis++) camera->plane_scale[axis] *= framed[axis] / (double)size[axis];
+    return PHOTIC_OK;
+}
+
+static bool has_same_samples(const photic_render_options *before, photic_render_options after) {
+    if (after.sampler != PHOTIC_SAMPLER_ZSOBOL) after.samples = before->samples;
+#define KEEP(name) after.name = before->name
+    KEEP(noise_threshold), KEEP(time), KEEP(timeout), KEEP(ray_budget);
+    KEEP(aov), KEEP(aov_samples), KEEP(aov_scale), KEEP(aov_alpha_threshold);
+#undef KEEP
+    return options_are_equal(PHOTIC_GROUP_RENDER, before, &after);
+}
+
+bool render_set_options(Render *render, const photic_render_options *options) {
+    bool restarts = !has_same_samples(&render->options, *options);
+    if (options->aov_alpha_threshold != render->options.aov_alpha_threshold) render_forget_outputs(render);
+    render->options = *options;
+    if (restarts) render_clear(render);
+    Schedule *schedule = &render->light.schedule;
+    Goal before = schedule->goal, goal = goal_of(options);
+    if (before.samples == goal.samples && before.seconds == goal.seconds && before.noise == goal.noise) return restarts;
+    schedule->goal = goal;
+    /* A long pass that is under way need not end if there are enough samples without it. */
+    schedule->is_finished = render->light.film.pass.samples && render->light.film.samples >= goal.samples;
+    return restarts;
+}
+
 photic_status render_follow_commit(Render *render, photic_error *error) {
     Commit *commit = render->commit;
     if (render->commit_number == commit->number) return PHOTIC_OK;
     render_clear(render);
-    KernelView view;
-    TRY(view_create(render->scene, &commit->flat, &render->options, &view, error));
+    CameraView camera;
+    TRY(render_camera(render, &camera, error));
+    KernelView view = view_create(render->scene, &commit->flat, &camera, &render->options);
     TRY(accumulation_create(commit, &view, goal_of(&render->options), &render->light, error));
     render->resolve = resolve_settings(render->scene, &commit->flat, &view);
     render->commit_number = commit->number;
@@ -89,6 +132,7 @@ photic_status render_follow_commit(Render *render, photic_error *error) {
 }
 
 photic_render_stats render_stats(const Render *render) {
+    if (render->commit_number != render->commit->number) return (photic_render_stats){.samples = 0};
     const Film *film = &render->light.film;
     const Tally *tally = &film->tally;
     return (photic_render_stats){.device = film->device ? film->device->kind : PHOTIC_DEVICE_AUTO,
@@ -100,22 +144,57 @@ photic_render_stats render_stats(const Render *render) {
                                  .invalid_samples = tally->invalid_samples};
 }
 
-photic_status render_converge(Render *render, photic_progress progress, void *user, photic_error *error) {
+static bool has_samples(const Render *render) {
+    return render->commit_number == render->commit->number && render->light.film.samples > 0;
+}
+
+photic_render_state render_state(const Render *render) {
+    return !has_samples(render)                 ? PHOTIC_RENDER_STARTING
+           : render->light.schedule.is_finished ? PHOTIC_RENDER_FINISHED
+                                                : PHOTIC_RENDER_REFINING;
+}
+
+/* Gives the seconds until a limit on work may be passed. Rays are counted afterwards, so that goes by their pace. */
+static photic_status check_limits(const Render *render, double *seconds_left, photic_error *error) {
+    const photic_render_options *options = &render->options;
+    double seconds = render->light.seconds, rays = (double)render->light.film.tally.rays;
+    double samples = film_mean_samples(&render->light.film);
+    if (options->timeout > 0 && seconds >= options->timeout)
+        return fail(error, PHOTIC_OVER_BUDGET, "the timeout of %g s passed at %.1f samples per pixel", options->timeout,
+                    samples);
+    if (options->ray_budget > 0 && rays >= options->ray_budget)
+        return fail(error, PHOTIC_OVER_BUDGET, "the ray_budget of %g ran out at %.1f samples per pixel",
+                    options->ray_budget, samples);
+    *seconds_left = options->timeout > 0 ? options->timeout - seconds : INFINITY;
+    if (options->ray_budget > 0)
+        *seconds_left = lesser(*seconds_left,
+                               0.5 * seconds * (options->ray_budget - rays) / greater(rays, options->ray_budget / 16));
+    return PHOTIC_OK;
+}
+
+photic_status render_refine(Render *render, double seconds, photic_error *error) {
+    double pause_at = seconds_now() + seconds, seconds_left = INFINITY;
     TRY(render_follow_commit(render, error));
     Accumulation *light = &render->light;
-    double report_at = seconds_now() + PROGRESS_SECONDS;
-    while (!light->schedule.is_finished) {
-        bool has_picture = light->film.samples > 0;
-        if (has_picture && light->film.samples < light->schedule.goal.samples &&
-            atomic_exchange(&render->cancel, false))
-            return fail(error, PHOTIC_CANCELLED, "the render was cancelled");
-        TRY(accumulate(light, progress ? report_at : INFINITY, has_picture ? &render->cancel : NULL, error));
-        if (progress && (seconds_now() >= report_at || light->schedule.is_finished)) {
-            photic_render_stats stats = render_stats(render);
-            if (!progress(user, &stats)) render->cancel = true;
-            report_at = seconds_now() + PROGRESS_SECONDS;
+    for (bool has_worked = false; !light->schedule.is_finished; has_worked = true) {
+        /* With all its samples, only the last step is left, and that is not refused. */
+        if (light->film.samples < light->schedule.goal.samples) {
+            TRY(check_cancel(&render->cancel, error));
+            TRY(check_limits(render, &seconds_left, error));
+            if (has_worked && seconds_now() >= pause_at) return PHOTIC_OK;
         }
+        TRY(accumulate(light, lesser(pause_at, seconds_now() + seconds_left), &render->cancel, error));
     }
+    render->cancel = false;
+    return PHOTIC_OK;
+}
+
+photic_status render_converge(Render *render, photic_progress progress, void *user, photic_error *error) {
+    do {
+        TRY(render_refine(render, progress ? PROGRESS_SECONDS : INFINITY, error));
+        photic_render_stats stats = render_stats(render);
+        if (progress && !progress(user, &stats) && !render->light.schedule.is_finished) render->cancel = true;
+    } while (!render->light.schedule.is_finished);
     render->cancel = false;
     return PHOTIC_OK;
 }
@@ -136,11 +215,7 @@ static photic_status read_light(Accumulation *light, photic_error *error) {
 static photic_status trace_guides(Render *render, photic_error *error) {
     KernelView view = view_for_guides(&render->light.film.view);
     double samples = greater(LEAST_GUIDE_SAMPLES, lesser(MOST_GUIDE_SAMPLES, render->light.film.samples));
-    return trace_whole(render->commit, &view, (uint32_t)samples, &render->guides, error);
-}
-
-static bool has_samples(const Render *render) {
-    return render->commit_number == render->commit->number && render->light.film.samples > 0;
+    return trace_whole(render->commit, &view, (uint32_t)samples, &render->cancel, &render->guides, error);
 }
 
 photic_status render_check_sampled(const Render *render, photic_error *error) {

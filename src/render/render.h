@@ -14,9 +14,10 @@ typedef struct Accumulation {
     double seconds;
 } Accumulation;
 
-/* Gives every pixel `samples`, going on from what `accumulation` has. Free it also after a failure. */
-photic_status trace_whole(Commit *commit, const KernelView *view, uint32_t samples, Accumulation *accumulation,
-                          photic_error *error);
+/* Gives every pixel `samples`, going on from what `accumulation` has. `cancel` may be NULL, and is used up if it stops
+ * this. Free `accumulation` also after a failure. */
+photic_status trace_whole(Commit *commit, const KernelView *view, uint32_t samples, atomic_bool *cancel,
+                          Accumulation *accumulation, photic_error *error);
 void accumulation_free(Accumulation *accumulation);
 
 typedef struct Render {
@@ -24,6 +25,9 @@ typedef struct Render {
     Commit *commit;
     const Pose *earlier;
     photic_render_options options;
+    bool has_own_camera;
+    photic_camera_options own_camera;
+    uint32_t framed_size[2]; /* zeros, or the size of a picture whose view it takes at its own size */
     atomic_bool cancel;
 
     uint64_t commit_number; /* that the rest belongs to; 0 for none */
@@ -34,12 +38,17 @@ typedef struct Render {
     OutputImage colors[2]; /* for upscaling: at the render's size and at the display's */
 } Render;
 
+photic_status render_camera(const Render *render, CameraView *camera, photic_error *error);
+/* Returns whether it must start afresh. */
+bool render_set_options(Render *render, const photic_render_options *options);
 /* Starts afresh if the scene has been committed since. */
 photic_status render_follow_commit(Render *render, photic_error *error);
 void render_clear(Render *render);
 void render_forget_outputs(Render *render);
 photic_status render_check_sampled(const Render *render, photic_error *error);
 
+photic_status render_refine(Render *render, double seconds, photic_error *error);
+photic_render_state render_state(const Render *render);
 photic_status render_converge(Render *render, photic_progress progress, void *user, photic_error *error);
 photic_render_stats render_stats(const Render *render);
 photic_status render_picture(Render *render, bool with_guides, Picture *picture, photic_error *error);

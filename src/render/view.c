@@ -63,12 +63,11 @@ static uint32_t light_candidates(const KernelScene *scene, const photic_render_o
     return !options->plain && scene->light_node_count > 2 * MANY_LIGHTS ? 2 : 1;
 }
 
-photic_status view_create(const Scene *scene, const FlatScene *flat, const photic_render_options *options,
-                          KernelView *view, photic_error *error) {
+KernelView view_create(const Scene *scene, const FlatScene *flat, const CameraView *camera,
+                       const photic_render_options *options) {
     const KernelScene *kernel = &flat->kernel;
     uint32_t width = (uint32_t)options->size[0], height = (uint32_t)options->size[1];
-    CameraView camera;
-    TRY(camera_resolve(scene, width, height, &camera, error));
+
     bool blends = options->partial_opacity == PHOTIC_OPACITY_BLEND && kernel->material_flags & MATERIAL_HOLES;
     bool splits = kernel->material_flags & MATERIAL_DISPERSION, bevels = kernel->material_flags & MATERIAL_BEVEL;
     bool connects = !options->plain && options->roughening == 0 && kernel->pane_box_count;
@@ -77,26 +76,26 @@ photic_status view_create(const Scene *scene, const FlatScene *flat, const photi
     uint32_t last_plane = kernel->has_catchers                             ? PLANE_CATCHER_BARE
                           : kernel->environment.backdrop == BACKDROP_LAYER ? PLANE_TRANSPARENCY
                                                                            : PLANE_RADIANCE;
-    *view = (KernelView){.camera = kernel_camera(&camera, flat->origin, options->filter),
-                         .sampler = {options->sampler, (uint32_t)options->seed, zsobol_block_bits(options->samples)},
-                         .width = width,
-                         .height = height,
-                         .sequence_offset = (uint32_t)options->sequence_offset,
-                         .bounces = (uint32_t)options->bounces,
-                         .light_candidates = light_candidates(kernel, options),
-                         .wavelengths = (uint32_t)options->wavelengths,
-                         .bevel_samples = (uint32_t)options->bevel_samples,
-                         .clamp = (float)options->clamp,
-                         .roughening = (float)options->roughening,
-                         .blends_opacity = blends,
-                         .keeps_squares = true,
-                         .learns = !options->plain && options->bounces > 1,
-                         .connects = connects,
-                         .plane_count = last_plane + 1 + flat->light_group_count,
-                         .light_group_count = flat->light_group_count,
-                         .fork_count = blends + kernel->has_catchers + 2 * splits + bevels + pane_forks};
-    find_camera_solids(scene, flat, &camera, view);
-    return PHOTIC_OK;
+    KernelView view = {.camera = kernel_camera(camera, flat->origin, options->filter),
+                       .sampler = {options->sampler, (uint32_t)options->seed, zsobol_block_bits(options->samples)},
+                       .width = width,
+                       .height = height,
+                       .sequence_offset = (uint32_t)options->sequence_offset,
+                       .bounces = (uint32_t)options->bounces,
+                       .light_candidates = light_candidates(kernel, options),
+                       .wavelengths = (uint32_t)options->wavelengths,
+                       .bevel_samples = (uint32_t)options->bevel_samples,
+                       .clamp = (float)options->clamp,
+                       .roughening = (float)options->roughening,
+                       .blends_opacity = blends,
+                       .keeps_squares = true,
+                       .learns = !options->plain && options->bounces > 1,
+                       .connects = connects,
+                       .plane_count = last_plane + 1 + flat->light_group_count,
+                       .light_group_count = flat->light_group_count,
+                       .fork_count = blends + kernel->has_catchers + 2 * splits + bevels + pane_forks};
+    find_camera_solids(scene, flat, camera, &view);
+    return view;
 }
 
 KernelView view_for_guides(const KernelView *view) {
@@ -108,4 +107,18 @@ KernelView view_for_guides(const KernelView *view) {
     guides.plane_count = GUIDE_PLANE_COUNT;
     if (guides.bounces > GUIDE_BOUNCES) guides.bounces = GUIDE_BOUNCES;
     return guides;
+}
+
+KernelView view_for_readings(const KernelView *light, uint32_t readings, bool at_centres, float least_opacity) {
+    KernelView view = view_for_guides(light);
+    view.readings = (KernelReadings){.wanted = readings, .least_opacity = least_opacity};
+    view.plane_count = view.fork_count = 0;
+    for (int reading = 0; reading < READING_COUNT; reading++) {
+        view.readings.planes[reading] = view.plane_count;
+        if (readings & READS(reading)) view.plane_count += reading == READ_MATTES ? MATTE_PLANES : 1;
+    }
+    view.blends_opacity = at_centres;
+    if (at_centres) view.camera.filter = FILTER_CENTRE;
+    for (int i = 0; i < SOLID_DEPTH; i++) view.camera.solids[i] = NONE;
+    return view;
 }

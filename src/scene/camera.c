@@ -181,8 +181,8 @@ static photic_status focus_on_object(const Scene *scene, const char *name, Camer
     return fail(error, PHOTIC_INVALID, "focus_object: \"%s\" is behind the camera", name);
 }
 
-static photic_status focus(const Scene *scene, const photic_camera_options *camera, const double size[2],
-                           CameraView *view, photic_error *error) {
+static photic_status focus(const Scene *scene, const photic_camera_options *camera, bool has_own_target,
+                           const double size[2], CameraView *view, photic_error *error) {
     const double *pixel = camera->focus_pixel;
     if (camera->focus_object) return focus_on_object(scene, camera->focus_object, view, error);
     double depth = camera->focus_distance;
@@ -190,8 +190,8 @@ static photic_status focus(const Scene *scene, const photic_camera_options *came
         if (pixel[0] >= size[0] || pixel[1] >= size[1])
             return fail(error, PHOTIC_INVALID, "focus_pixel lies outside the picture of %g×%g", size[0], size[1]);
         depth = depth_at(scene, view, floor(pixel[0]) + 0.5, floor(pixel[1]) + 0.5);
-    } else if (!is_given(depth) && is_given(scene->camera.target[0])) {
-        depth = depth_of(view, vector_of(scene->camera.target));
+    } else if (!is_given(depth) && has_own_target) {
+        depth = depth_of(view, vector_of(camera->target));
     } else if (!is_given(depth)) {
         depth = depth_at(scene, view, size[0] / 2, size[1] / 2);
         if (isinf(depth)) depth = depth_of(view, box_centre(subject_bounds(scene)));
@@ -200,9 +200,10 @@ static photic_status focus(const Scene *scene, const photic_camera_options *came
     return PHOTIC_OK;
 }
 
-static photic_status resolve(const Scene *scene, const double size[2], CameraView *view, photic_error *error) {
+static photic_status resolve(const Scene *scene, const photic_camera_options *given, const double size[2],
+                             CameraView *view, photic_error *error) {
     photic_camera_options camera;
-    TRY(camera_options_merge(scene, &camera, error));
+    TRY(camera_options_merge(scene, given, &camera, error));
     *view = (CameraView){.projection = camera.projection, .focus_distance = 1};
     TRY(set_angular_plane(&camera, size, view, error));
     TRY(place(scene, &camera, size, view, error));
@@ -212,10 +213,53 @@ static photic_status resolve(const Scene *scene, const double size[2], CameraVie
     if (!is_given(camera.f_stop)) return PHOTIC_OK;
     double focal_length = camera.sensor_height / (size[1] * fabs(view->plane_scale[1]));
     view->lens_radius = focal_length / camera.f_stop / 2 / camera.metres_per_unit;
-    return focus(scene, &camera, size, view, error);
+    return focus(scene, &camera, is_given(given->target[0]), size, view, error);
 }
 
-photic_status camera_resolve(const Scene *scene, uint32_t width, uint32_t height, CameraView *view,
-                             photic_error *error) {
-    return error_locate(error, resolve(scene, (const double[]){width, height}, view, error), "camera");
+photic_status camera_resolve(const Scene *scene, const photic_camera_options *camera, uint32_t width, uint32_t height,
+                             CameraView *view, photic_error *error) {
+    return error_locate(error, resolve(scene, camera, (const double[]){width, height}, view, error), "camera");
+}
+
+/* What to orbit around: the middle of a subject that is seen from outside, else what lies straight ahead. */
+static double pivot_depth(const Scene *scene, const CameraView *view) {
+    Box subject = subject_bounds(scene);
+    Vector eye = transform_column(&view->to_world, 3);
+    double middle = depth_of(view, box_centre(subject));
+    if (middle > 0.4 * vector_length(box_size(subject))) return middle;
+    double ahead = pick_distance(scene, NULL, eye, vector_scale(transform_column(&view->to_world, 2), -1));
+    return ahead > 0 && ahead < PHOTIC_FAR ? ahead : greater(middle, 0.25 * vector_length(box_size(subject)) + 1e-9);
+}
+
+photic_status camera_spell_out(const Scene *scene, uint32_t width, uint32_t height, photic_camera_options *camera,
+                               photic_error *error) {
+    const photic_camera_options *given = &scene->camera;
+    CameraView view;
+    TRY(camera_resolve(scene, given, width, height, &view, error));
+    *camera = default_camera();
+    camera->projection = view.projection;
+    camera->f_stop = given->f_stop;
+    camera->sensor_height = given->sensor_height;
+    camera->metres_per_unit = given->metres_per_unit;
+    if (view.lens_radius > 0) camera->focus_distance = view.focus_distance;
+
+    double depth = is_given(given->target[0]) ? depth_of(&view, vector_of(given->target)) : pivot_depth(scene, &view);
+    bool is_level = fabs(view.to_world.rows[1][0]) < 1e-6 && view.to_world.rows[1][1] > 1e-3;
+    for (int axis = 0; axis < 3; axis++) {
+        const double *row = view.to_world.rows[axis];
+        camera->position[axis] = row[3];
+        camera->target[axis] = row[3] - depth * row[2];
+        if (!is_level) camera->up[axis] = row[1];
+    }
+    double plane_height = -view.plane_scale[1] * height;
+    if (view.projection == PHOTIC_EQUIRECTANGULAR) return PHOTIC_OK;
+    if (view.projection == PHOTIC_ORTHOGRAPHIC)
+        camera->height = plane_height;
+    else
+        camera->fov_y = degrees(2 * atan(plane_height / 2));
+    for (int axis = 0; axis < 2; axis++) {
+        double shift = (view.plane_offset[axis] + view.plane_scale[axis] * (axis ? height : width) / 2) / plane_height;
+        camera->shift[axis] = fabs(shift) < 1e-12 ? 0 : shift;
+    }
+    return PHOTIC_OK;
 }

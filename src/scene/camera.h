@@ -12,8 +12,11 @@ typedef struct CameraView {
     double focus_distance;
 } CameraView;
 
-photic_status camera_resolve(const Scene *scene, uint32_t width, uint32_t height, CameraView *view,
-                             photic_error *error);
+photic_status camera_resolve(const Scene *scene, const photic_camera_options *camera, uint32_t width, uint32_t height,
+                             CameraView *view, photic_error *error);
+/* The scene's camera as options that leave nothing automatic. */
+photic_status camera_spell_out(const Scene *scene, uint32_t width, uint32_t height, photic_camera_options *camera,
+                               photic_error *error);
 
 /* Azimuth from +Z towards +X, and elevation, of the three-quarter view. */
 enum { DEFAULT_AZIMUTH = 35, DEFAULT_ELEVATION = 20 };

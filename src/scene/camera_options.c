@@ -87,8 +87,9 @@ static void adopt(photic_camera_options *camera, const photic_camera_options *mo
     if (!is_given(camera->height)) camera->height = model->height;
 }
 
-photic_status camera_options_merge(const Scene *scene, photic_camera_options *camera, photic_error *error) {
-    *camera = scene->camera;
+photic_status camera_options_merge(const Scene *scene, const photic_camera_options *given,
+                                   photic_camera_options *camera, photic_error *error) {
+    *camera = *given;
     TRY(check_complete(camera, error));
     const photic_camera_options *model = NULL;
     bool is_placed = is_given(camera->position[0]) || is_given(camera->orbit[0]) || is_given(camera->pose[0]);
@@ -99,7 +100,7 @@ photic_status camera_options_merge(const Scene *scene, photic_camera_options *ca
     if (model) adopt(camera, model);
 
     /* What the user gave is checked under the projection that came out. */
-    photic_camera_options given = scene->camera;
-    given.projection = camera->projection;
-    return check_conflicts(&given, error);
+    photic_camera_options checked = *given;
+    checked.projection = camera->projection;
+    return check_conflicts(&checked, error);
 }

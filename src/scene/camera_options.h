@@ -3,4 +3,5 @@
 #include "scene/scene.h"
 
 /* The scene's camera options, with those of the model's camera filled in where one applies. */
-photic_status camera_options_merge(const Scene *scene, photic_camera_options *camera, photic_error *error);
+photic_status camera_options_merge(const Scene *scene, const photic_camera_options *given,
+                                   photic_camera_options *camera, photic_error *error);

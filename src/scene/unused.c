@@ -1,20 +1,21 @@
 /* Freeing what nothing in a scene uses any more. */
 #include "base/options.h"
 #include "scene/edits.h"
+#include "scene/variants.h"
 
 typedef struct Uses {
     bool *meshes, *materials, *textures, *images;
 } Uses;
 
 static void note_uses(const Scene *scene, const Uses *uses) {
-    /* A model that can still move, or change its variant, may come back to any of its parts. */
+    /* A model that can still move may come back to any of its parts. */
     bool keeps_parts = scene->players.count > 0;
     for (size_t i = 0; i < scene->meshes.count; i++) uses->meshes[i] = keeps_parts;
     for (const SceneObject *object = scene->objects.items; object < scene->objects.items + scene->objects.count;
          object++) {
         if (!object->stamp) continue;
         uses->meshes[object->mesh] = true;
-        for (uint32_t slot = 0; slot < object_mesh(scene, object)->slot_count; slot++)
+        for (uint32_t slot = 0; slot < slots_with_variants(scene, object); slot++)
             if (scene->slots.items[object->first_slot + slot] != NONE)
                 uses->materials[scene->slots.items[object->first_slot + slot]] = true;
     }
@@ -55,7 +56,7 @@ static void pack(Scene *scene, uint32_t *slots, Transform *motions) {
     for (; scene->objects.count && !scene->objects.items[scene->objects.count - 1].stamp; scene->objects.count--)
         scene->removed_objects--;
     for (SceneObject *object = scene->objects.items; object < scene->objects.items + scene->objects.count; object++) {
-        const uint32_t first = object->first_slot, count = object->stamp ? object_mesh(scene, object)->slot_count : 0;
+        const uint32_t first = object->first_slot, count = object->stamp ? slots_with_variants(scene, object) : 0;
         object->first_slot = slot_count;
         for (uint32_t slot = 0; slot < count; slot++) slots[slot_count++] = scene->slots.items[first + slot];
         if (object->motion == NONE) continue;

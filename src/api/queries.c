@@ -1,0 +1,84 @@
+/* The public calls that ask what a scene or a render shows, and the helpers for meshes. */
+#include <string.h>
+
+#include "api/handles.h"
+#include "render/probe.h"
+#include "scene/tangents.h"
+
+bool photic_scene_get_bounds(const photic_scene *scene, double bounds[2][3]) {
+    Box all = box_empty();
+    for (size_t i = 0; scene && i < scene->scene.objects.count; i++)
+        if (!scene->scene.objects.items[i].is_hidden)
+            all = box_union(all, object_box(&scene->scene, &scene->scene.objects.items[i]));
+    if (bounds) box_store(bounds, all);
+    return !box_is_empty(all);
+}
+
+photic_status photic_scene_resolve_camera(const photic_scene *scene, uint32_t width, uint32_t height,
+                                          photic_camera_options *camera, photic_error *error) {
+    REQUIRE(scene);
+    REQUIRE(camera);
+    TRY(image_check_size(width, height, error));
+    return camera_spell_out(&scene->scene, width, height, camera, error);
+}
+
+photic_status photic_render_pick(photic_render *render, double x, double y, photic_hit *hit, photic_error *error) {
+    TRY(check_committed(render, error));
+    REQUIRE(hit);
+    return probe_hit(&render->render, x, y, hit, error);
+}
+
+photic_status photic_render_sample_depths(photic_render *render, double x, double y, double reach, float depths[49],
+                                          photic_error *error) {
+    TRY(check_committed(render, error));
+    REQUIRE(depths);
+    if (!(reach >= 0 && fabs(x) + fabs(y) + reach < 1e6))
+        return fail(error, PHOTIC_INVALID, "x, y and reach must be below a million, and reach not negative");
+    return probe_depths(&render->render, x, y, reach, depths, error);
+}
+
+static void smooth_normals(const Mesh *mesh, float *normals) {
+    memset(normals, 0, mesh->vertex_count * sizeof(float[3]));
+    for (const Triangle *triangle = mesh->triangles; triangle < mesh->triangles + mesh->triangle_count; triangle++)
+        for (int corner = 0; corner < 3; corner++) {
+            Vector at = mesh_corner(mesh, triangle, corner);
+            Vector a = vector_sub(mesh_corner(mesh, triangle, (corner + 1) % 3), at),
+                   b = vector_sub(mesh_corner(mesh, triangle, (corner + 2) % 3), at), across = vector_cross(a, b);
+            float *sum = normals + 3 * (size_t)triangle->corners[corner];
+            double angle = atan2(vector_length(across), vector_dot(a, b));
+            vector_store(sum, vector_add(vector_of_floats(sum), vector_scale(vector_unit(across), angle)));
+        }
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        vector_store(normals + 3 * i, vector_unit(vector_of_floats(normals + 3 * i)));
+}
+
+photic_status photic_mesh_make_normals(photic_engine *engine, const photic_mesh_data *mesh, float *normals,
+                                       photic_error *error) {
+    REQUIRE(engine);
+    REQUIRE(mesh);
+    REQUIRE(normals);
+    Mesh copy;
+    TRY(mesh_from_data(&engine->memory, mesh, &copy, error));
+    smooth_normals(&copy, normals);
+    mesh_free(&copy);
+    return PHOTIC_OK;
+}
+
+photic_status photic_mesh_make_tangents(photic_engine *engine, const photic_mesh_data *mesh, float *tangents,
+                                        photic_error *error) {
+    REQUIRE(engine);
+    REQUIRE(mesh);
+    REQUIRE(tangents);
+    if (!mesh->normals || !mesh->uvs[0]) return fail(error, PHOTIC_INVALID, "tangents need normals and uvs[0]");
+    photic_mesh_data bare = *mesh;
+    bare.tangents = NULL;
+    DerivedMesh derived = {.mesh.vertex_count = 0};
+    TRY(mesh_from_data(&engine->memory, &bare, &derived.owned, error));
+    derived.mesh = derived.owned;
+    photic_status status = mesh_make_tangents(&engine->memory, &derived, 0, error);
+    if (status == PHOTIC_OK) memset(tangents, 0, mesh->vertex_count * sizeof(Quad));
+    if (status == PHOTIC_OK && derived.mesh.tangents)
+        memcpy(tangents, derived.mesh.tangents, mesh->vertex_count * sizeof(Quad));
+    derived_mesh_free(&derived);
+    return status;
+}
