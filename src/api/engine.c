@@ -15,7 +15,9 @@ photic_status photic_engine_create(const photic_engine_options *options, photic_
     created->options = chosen;
     created->host = (Host){
         &created->memory, {chosen.notice, chosen.user}, chosen.threads ? (int)chosen.threads : core_count(), NULL};
-    photic_status status = devices_open(created->host, &chosen, &created->devices, error);
+    memory_start(&created->memory, chosen.memory_budget, created->host.threads);
+    photic_status status =
+        memory_explain(&created->memory, devices_open(created->host, &chosen, &created->devices, error), error);
     if (status == PHOTIC_OK)
         *engine = created;
     else
@@ -37,6 +39,8 @@ photic_engine_stats photic_engine_get_stats(const photic_engine *engine) {
     memcpy(stats.device_name, device->name, sizeof stats.device_name);
     stats.bytes = (uint64_t)__atomic_load_n(&engine->memory.bytes, __ATOMIC_RELAXED);
     stats.peak_bytes = (uint64_t)__atomic_load_n(&engine->memory.peak_bytes, __ATOMIC_RELAXED);
+    stats.peak_estimated_bytes = (uint64_t)__atomic_load_n(&engine->memory.peak_used, __ATOMIC_RELAXED);
+    stats.peak_scratch_bytes = (uint64_t)__atomic_load_n(&engine->memory.pager.peak_bytes, __ATOMIC_RELAXED);
     return stats;
 }
 
@@ -88,7 +92,7 @@ photic_status end_watched(photic_scene *scene, photic_status status, photic_erro
     if (status == PHOTIC_OK) status = watch_check(&scene->watch, 1, error);
     if (status == PHOTIC_CANCELLED) scene->cancel = false;
     scene->watch.cancel = NULL;
-    return status;
+    return memory_explain(&scene->engine->memory, status, error);
 }
 
 photic_status photic_scene_commit(photic_scene *scene, uint32_t *changes, photic_error *error) {

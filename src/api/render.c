@@ -32,7 +32,7 @@ photic_status photic_render_create(photic_scene *scene, const photic_render_opti
         *render = created;
     else
         photic_render_destroy(created);
-    return status;
+    return memory_explain(&scene->engine->memory, status, error);
 }
 
 void photic_render_destroy(photic_render *render) {
@@ -72,12 +72,12 @@ photic_status photic_render_refine(photic_render *render, double seconds, photic
     if (!(seconds >= 0)) return fail(error, PHOTIC_INVALID, "seconds must be 0 or more");
     photic_status status = render_refine(&render->render, seconds, error);
     if (state) *state = render_state(&render->render);
-    return status;
+    return memory_explain(&engine_of(render)->memory, status, error);
 }
 
 photic_status photic_render_converge(photic_render *render, photic_progress progress, void *user, photic_error *error) {
     TRY(check_committed(render, error));
-    return render_converge(&render->render, progress, user, error);
+    return memory_explain(&engine_of(render)->memory, render_converge(&render->render, progress, user, error), error);
 }
 
 void photic_render_cancel(photic_render *render) {

@@ -249,8 +249,8 @@ photic_status render_picture(Render *render, bool with_guides, Picture *picture,
     Memory *memory = render->commit->flat.host.memory;
     TRY(render_check_sampled(render, error));
     bool has_layer = render->resolve.has_transparency;
-    if (!render->radiance) render->radiance = allocate(memory, Quad, film_pixel_count(film));
-    if (!render->transparency && has_layer) render->transparency = allocate(memory, Quad, film_pixel_count(film));
+    if (!render->radiance) render->radiance = allocate_plane(memory, Quad, film_pixel_count(film));
+    if (!render->transparency && has_layer) render->transparency = allocate_plane(memory, Quad, film_pixel_count(film));
     if (!render->radiance || (has_layer && !render->transparency)) return out_of_memory(error);
     TRY(read_light(&render->light, error));
     TRY(resolve_on_host(film, &render->resolve, render->radiance, render->transparency, error));

@@ -13,9 +13,8 @@ photic_status embree_status(RTCDevice device, photic_error *error) {
 
 /* Once Embree has the memory it cannot be refused. */
 static bool count_memory(void *memory, ssize_t bytes, bool is_taken) {
-    while (!memory_count(memory, bytes))
-        if (!is_taken) return false;
-    return true;
+    if (is_taken) memory_count_taken(memory, bytes);
+    return is_taken || memory_count(memory, bytes);
 }
 
 photic_status embree_open(const Host *host, RTCDevice *device, photic_error *error) {

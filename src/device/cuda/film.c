@@ -179,7 +179,7 @@ static photic_status download_film(CudaFilm *film, KernelFilm target, photic_err
 
 /* A fault halfway must not spoil the samples that the host already has. */
 static photic_status download_whole(CudaFilm *film, photic_error *error) {
-    char *staging = allocate(film->device->base.host.memory, char, film_bytes(film));
+    char *staging = allocate_plane(film->device->base.host.memory, char, film_bytes(film));
     if (!staging) return out_of_memory(error);
     photic_status status = download_film(film, film_at(film, staging), error);
     if (status == PHOTIC_OK) {
