@@ -223,6 +223,7 @@ static photic_status start_preview(photic_loop *loop, photic_error *error) {
     const photic_render_options options = plan_preview(loop), *final = &loop->final.render->render.options;
     render_clear(render);
     render->options = options;
+    render->is_preview = true;
     for (int axis = 0; axis < 2; axis++) render->framed_size[axis] = (uint32_t) final->size[axis];
     redraw(loop);
     double start = seconds_now();

@@ -84,12 +84,15 @@ typedef struct KernelView {
     uint32_t keeps_squares; /* the film has one more plane: each channel's mean square, and the mean steps of a path */
     uint32_t connects;      /* light samples go through panes of glass */
     uint32_t plane_count;
-    uint32_t light_group_count; /* the last of those planes, which repeat each group's part of the radiance */
+    uint32_t light_group_count; /* after the picture's planes come these, with each group's part of the radiance */
+    uint32_t keeps_guides;      /* and last the guides, which the light's own paths then record */
     uint32_t fork_count;        /* the most paths that one sample can have waiting */
     KernelReadings readings;
 } KernelView;
 
-#define picture_plane_count(view) ((view)->plane_count - (view)->light_group_count)
+#define first_guide_plane(view) ((view)->plane_count - GUIDE_PLANE_COUNT)
+#define picture_plane_count(view) \
+    ((view)->plane_count - (view)->light_group_count - GUIDE_PLANE_COUNT * (view)->keeps_guides)
 #define film_plane_count(view) ((view)->plane_count + (view)->keeps_squares)
 
 /* A path between stages, quad by quad, as X(the quad's name, its fields in the kernels). */
@@ -152,9 +155,10 @@ enum {
     PATH_IS_CAUSTIC = 1 << 25,   /* and has had a sharp one since */
     PATH_ONLY_PANES = 1 << 26,   /* all of them in one chain through panes */
     PATH_CAUSTIC = PATH_HAS_GATHERED | PATH_IS_CAUSTIC | PATH_ONLY_PANES,
-    PATH_PROBING = 1 << 8,   /* its ray is a bevel probe */
-    PATH_BEVELLED = 1 << 9,  /* the probes for this hit are done */
-    PATH_CHANNEL_SHIFT = 11, /* 0 for white, else 1 + the channel whose wavelength it follows */
+    PATH_PROBING = 1 << 8,     /* its ray is a bevel probe */
+    PATH_BEVELLED = 1 << 9,    /* the probes for this hit are done */
+    PATH_HAS_GUIDES = 1 << 10, /* has recorded them */
+    PATH_CHANNEL_SHIFT = 11,   /* 0 for white, else 1 + the channel whose wavelength it follows */
     PATH_CHANNEL = 3 << PATH_CHANNEL_SHIFT,
     PATH_FORK = 1 << 13, /* counts the paths of this sample that wait for it to end */
     PATH_FORKS = 7 * PATH_FORK,

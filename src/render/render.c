@@ -125,6 +125,7 @@ photic_status render_follow_commit(Render *render, photic_error *error) {
     CameraView camera;
     TRY(render_camera(render, &camera, error));
     KernelView view = view_create(render->scene, &commit->flat, &camera, &render->options);
+    if (render->is_preview) view_make_preview(&commit->flat.kernel, &view);
     TRY(accumulation_create(commit, &view, goal_of(&render->options), &render->light, error));
     render->resolve = resolve_settings(render->scene, &commit->flat, &view);
     render->commit_number = commit->number;
@@ -214,7 +215,8 @@ static photic_status read_light(Accumulation *light, photic_error *error) {
 /* The first samples of the light, so that both see the same edges. */
 static photic_status trace_guides(Render *render, photic_error *error) {
     KernelView view = view_for_guides(&render->light.film.view);
-    double samples = greater(LEAST_GUIDE_SAMPLES, lesser(MOST_GUIDE_SAMPLES, render->light.film.samples));
+    double samples =
+        greater(render->is_preview ? 1 : LEAST_GUIDE_SAMPLES, lesser(MOST_GUIDE_SAMPLES, render->light.film.samples));
     return trace_whole(render->commit, &view, (uint32_t)samples, &render->cancel, &render->guides, error);
 }
 
@@ -254,13 +256,14 @@ photic_status render_picture(Render *render, bool with_guides, Picture *picture,
     if (!render->radiance || (has_layer && !render->transparency)) return out_of_memory(error);
     TRY(read_light(&render->light, error));
     TRY(resolve_on_host(film, &render->resolve, render->radiance, render->transparency, error));
-    if (with_guides) TRY(trace_guides(render, error));
+    const Film *guides = film->view.keeps_guides ? film : &render->guides.film;
+    if (with_guides && guides != film) TRY(trace_guides(render, error));
 
     *picture = describe_picture(render);
     picture->radiance = render->radiance;
     picture->transparency = render->transparency;
-    picture->albedo = with_guides ? film_plane(&render->guides.film, PLANE_ALBEDO) : NULL;
-    picture->normal = with_guides ? film_plane(&render->guides.film, PLANE_NORMAL) : NULL;
+    picture->albedo = with_guides ? film_plane(guides, (int)first_guide_plane(&guides->view) + PLANE_ALBEDO) : NULL;
+    picture->normal = with_guides ? film_plane(guides, (int)first_guide_plane(&guides->view) + PLANE_NORMAL) : NULL;
     return PHOTIC_OK;
 }
 

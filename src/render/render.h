@@ -29,6 +29,7 @@ typedef struct Render {
     photic_camera_options own_camera;
     uint32_t framed_size[2]; /* zeros, or the size of a picture whose view it takes at its own size */
     atomic_bool cancel;
+    bool is_preview; /* set it before the film is made */
 
     uint64_t commit_number; /* that the rest belongs to; 0 for none */
     Accumulation light, guides;

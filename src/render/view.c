@@ -98,11 +98,19 @@ KernelView view_create(const Scene *scene, const FlatScene *flat, const CameraVi
     return view;
 }
 
+void view_make_preview(const KernelScene *scene, KernelView *view) {
+    bool is_blurred = view->camera.lens_radius > 0 || scene->motions;
+    view->camera.filter = is_blurred ? FILTER_BOX : FILTER_CENTRE;
+    if (scene->fog.node_count) return;
+    view->keeps_guides = true;
+    view->plane_count += GUIDE_PLANE_COUNT;
+}
+
 KernelView view_for_guides(const KernelView *view) {
     KernelView guides = *view;
     guides.traces_guides = true;
     guides.clamp = 0;
-    guides.learns = guides.keeps_squares = guides.connects = false;
+    guides.learns = guides.keeps_guides = guides.keeps_squares = guides.connects = false;
     guides.light_group_count = 0;
     guides.plane_count = GUIDE_PLANE_COUNT;
     if (guides.bounces > GUIDE_BOUNCES) guides.bounces = GUIDE_BOUNCES;

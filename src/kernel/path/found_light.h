@@ -128,5 +128,7 @@ KERNEL_CALL void escape(const Kernel *kernel, vmask mask, const Path *path) {
     else if (any_lane(sees_backdrop) && !kernel->view.traces_guides)
         add_to_plane(kernel, sees_backdrop, path->slot, splat_uint((uint32_t)PLANE_TRANSPARENCY),
                      scale(path->throughput, 1.0f - sky));
-    gather_light(kernel, mask, path, kernel->view.traces_guides ? saturate3(radiance) : radiance);
+    if (kernel->view.keeps_guides || kernel->view.traces_guides)
+        add_to_guide(kernel, lacks_guides(mask, path), path, PLANE_ALBEDO, mul(path->throughput, saturate3(radiance)));
+    if (!kernel->view.traces_guides) gather_light(kernel, mask, path, radiance);
 }

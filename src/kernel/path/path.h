@@ -79,6 +79,15 @@ KERNEL void gather_light(const Kernel *kernel, vmask mask, const Path *path, vec
     add_to_plane(kernel, mask, path->slot, path->flags & (uint32_t)PATH_PLANE, mul(path->throughput, radiance));
 }
 
+KERNEL void add_to_guide(const Kernel *kernel, vmask mask, const Path *path, uint32_t guide, vec3 value) {
+    add_to_plane(kernel, mask, path->slot, splat_uint(first_guide_plane(&kernel->view) + guide), value);
+}
+
+KERNEL vmask lacks_guides(vmask mask, const Path *path) {
+    return except(mask, has_bits(path->flags, PATH_HAS_GUIDES)) &
+           ((path->flags & (uint32_t)PATH_PLANE) != (uint32_t)PLANE_CATCHER_BARE);
+}
+
 /* Repeats light that goes to `plane` in its group's plane. What a shadow catcher shows belongs to no group. */
 KERNEL_CALL void add_to_light_group(const Kernel *kernel, vmask mask, vuint slot, vuint plane, vuint group,
                                     vec3 value) {

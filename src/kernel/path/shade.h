@@ -239,16 +239,17 @@ KERNEL_CALL vmask scatter(const Kernel *kernel, vmask mask, Path *path, const Hi
 }
 
 /* The denoiser's guides come from the first surface that is more than a mirror or clear glass. */
-KERNEL_CALL vmask record_guides(const Kernel *kernel, vmask mask, const Path *path, const Hit *hit, const Bsdf *bsdf) {
+KERNEL_CALL vmask record_guides(const Kernel *kernel, vmask mask, Path *path, const Hit *hit, const Bsdf *bsdf) {
     const Material *material = &hit->material;
     vmask is_unlit = lanes_with(material, MATERIAL_UNLIT), glows = emits_towards(material, hit->view.is_back);
     vmask stops =
         mask & (bsdf->has_rough_lobe | bsdf->starts_walk | is_unlit | glows | (path->bounces >= kernel->view.bounces));
     vec3 albedo = choose3(is_unlit, painted_base_color(material), bsdf->albedo);
     if (any_lane(glows)) albedo = add(albedo, only_where(glows, emitted_radiance(material, splat(1.0f))));
-    gather_light(kernel, stops, path, scale(saturate3(albedo), path->eta_scale));
-    add_to_plane(kernel, stops, path->slot, splat_uint((uint32_t)PLANE_NORMAL),
+    add_to_guide(kernel, stops, path, PLANE_ALBEDO, mul(path->throughput, scale(saturate3(albedo), path->eta_scale)));
+    add_to_guide(kernel, stops, path, PLANE_NORMAL,
                  scale(bsdf->diffuse.normal, average(path->throughput) * path->eta_scale));
+    path->flags = set_bits(stops, path->flags, PATH_HAS_GUIDES);
     return except(mask, stops);
 }
 
@@ -390,6 +391,8 @@ KERNEL_CALL Outcome shade_surface(const Kernel *kernel, vmask mask, vmask is_new
 
     if (has_photons(kernel)) gather_caustics(kernel, lit, path, &hit, &bsdf);
     consult_region(kernel, except(lit, hit.ends_walk), path, hit.view.smooth_normal, &bsdf, &hit.guidance);
+    if (kernel->view.keeps_guides && any_lane(lacks_guides(lit, path)))
+        record_guides(kernel, lacks_guides(lit, path), path, &hit, &bsdf);
     if (kernel->view.traces_guides)
         mask = record_guides(kernel, mask, path, &hit, &bsdf);
     else if (present_groups(scene) && any_lane(lit & bsdf.has_rough_lobe))
