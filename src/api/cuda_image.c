@@ -10,7 +10,7 @@ static photic_status compose_on_gpu(photic_render *render, const Picture *pictur
 
 static photic_status upload_radiance(photic_render *render, float **rgba, photic_error *error) {
     size_t count = 4 * film_pixel_count(&render->render.light.film);
-    float *pixels = allocate(&render->scene->engine->memory, float, count);
+    float *pixels = allocate_plane(&render->scene->engine->memory, float, count);
     if (!pixels) return out_of_memory(error);
     photic_status status = photic_render_read(render, pixels, count, error);
     if (status == PHOTIC_OK) status = cuda_image_prepare(render->cuda_image, pixels, count, rgba, error);
