@@ -58,7 +58,7 @@ photic_status layers_save(const Host *host, const char *path, const Layers *laye
     ImageOutput output = {.host = host, .layers = *layers};
     if (!path_has_extension(path, ".pfm")) return file_replace(path, call_encoder, &(Call){encode_exr, &output}, error);
     int stem = (int)(strlen(path) - strlen(".pfm"));
-    for (size_t i = 0; i < layers->count; i++) {
+    for (size_t i = layers->count; i--;) { /* where the picture is, the others are too */
         const char *name = layers->items[i].name;
         char sibling[2 * PATH_MAX];
         text_format(sibling, sizeof sibling, "%.*s%s%s%s", stem, path, *name ? "." : "", name, path + stem);
