@@ -37,10 +37,17 @@ static const Header *header_of(const void *block) { return (const Header *)block
 
 void memory_start(Memory *memory, double budget, int threads) {
     memory->budget = (int64_t)ceil(budget * MIB);
-    memory->headroom = (int64_t)USUAL_HEADROOM(threads);
-    memory->used = memory->peak_used = memory->standing_claim = (int64_t)(CODE_BYTES + THREAD_BYTES * threads);
+    memory->plane_headroom = memory->job_headroom = (int64_t)USUAL_HEADROOM(threads);
+    memory->used = memory->peak_used = (int64_t)(CODE_BYTES + THREAD_BYTES * threads);
     memory->pager.window = pager_window(threads);
 }
+
+void memory_plan(Memory *memory, bool is_tiled, double bytes_to_come) {
+    store(memory->plane_headroom, is_tiled ? memory->budget : 0);
+    store(memory->job_headroom, (int64_t)bytes_to_come);
+}
+
+double memory_used(const Memory *memory) { return (double)load(memory->used); }
 
 /* ---- Rehearsals ---- */
 
@@ -65,11 +72,11 @@ static void project(const Header *header, double sign) {
     if (header->use == USE_PLANE) now->planes += size * now->scale;
     if (header->use == USE_CLAIM) now->most_claims += size;
     now->least_claims += sign * (double)header->least;
-    struct Peaks *peaks = &now->peaks;
-    *peaks = (struct Peaks){fmax(peaks->counted, now->fixed + now->planes),
-                            fmax(peaks->whole, now->fixed + now->planes + now->most_claims),
-                            fmax(peaks->tight, now->fixed + now->planes + now->least_claims),
-                            fmax(peaks->paged, now->fixed + now->least_claims), fmax(peaks->planes, now->planes)};
+    Peaks *peaks = &now->peaks;
+    *peaks = (Peaks){fmax(peaks->counted, now->fixed + now->planes),
+                     fmax(peaks->whole, now->fixed + now->planes + now->most_claims),
+                     fmax(peaks->tight, now->fixed + now->planes + now->least_claims),
+                     fmax(peaks->paged, now->fixed + now->least_claims), fmax(peaks->planes, now->planes)};
 }
 
 /* ---- Counting ---- */
@@ -118,7 +125,7 @@ static double room_in(const Memory *memory) {
 }
 
 bool memory_can_spare(const Memory *memory, double bytes) {
-    return bytes + (double)load(memory->headroom) <= room_in(memory);
+    return bytes + (double)load(memory->job_headroom) <= room_in(memory);
 }
 
 photic_status memory_explain(Memory *memory, photic_status status, photic_error *error) {
@@ -181,8 +188,8 @@ static double spare_room(void *memory) { return room_in(memory); }
 void *memory_allocate_plane(Memory *memory, size_t count, size_t size) {
     size_t bytes = 0;
     if (!multiply(count, size, &bytes)) return NULL;
-    if (bytes < LEAST_PAGED || own_rehearsal(memory) || memory_can_spare(memory, (double)bytes))
-        return allocate_in_memory(memory, bytes, USE_PLANE);
+    bool has_room = (double)bytes + (double)load(memory->plane_headroom) <= room_in(memory);
+    if (has_room || bytes < LEAST_PAGED || own_rehearsal(memory)) return allocate_in_memory(memory, bytes, USE_PLANE);
     if (is_made_to_fail(memory)) return NULL;
     int cause = 0;
     void *start = pager_map(&memory->pager, bytes + PADDING, (PagerOwner){open_window, spare_room, memory}, &cause);

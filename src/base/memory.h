@@ -14,8 +14,8 @@ typedef struct Memory {
     int64_t bytes, peak_bytes; /* the library's and Embree's, without paged planes */
     int64_t used, peak_used;   /* those and the claims */
     int64_t budget;            /* for `used`; 0 is none */
-    int64_t headroom;          /* of the budget, that planes leave to what cannot be paged */
-    int64_t standing_claim;    /* for code and threads, which never ends */
+    int64_t plane_headroom;    /* of the budget, that planes leave to what cannot be paged */
+    int64_t job_headroom;      /* and that what a job can do without leaves to the rest */
     int64_t refused_need;      /* what `used` would have come to at the last refusal */
     int scratch_errno;         /* why a plane could last not be paged */
     int64_t failure_countdown; /* when positive, that allocation from now fails; tests set it */
@@ -28,6 +28,9 @@ typedef struct Memory {
 
 /* `budget` is in MiB. Claims what a process takes before it has allocated anything. */
 void memory_start(Memory *memory, double budget, int threads);
+/* Follows a preflight: whether planes are paged, and how much more the job will take. */
+void memory_plan(Memory *memory, bool is_tiled, double bytes_to_come);
+double memory_used(const Memory *memory);
 
 /* Zeroed, aligned to a cache line, and readable for 16 bytes past its end. NULL if it cannot be had. */
 void *memory_allocate(Memory *memory, size_t count, size_t size);
@@ -58,17 +61,19 @@ bool memory_can_spare(const Memory *memory, double bytes);
 /* If `status` comes from the budget or the scratch files, says so in `error`. Returns `status`. */
 photic_status memory_explain(Memory *memory, photic_status status, photic_error *error);
 
+typedef struct Peaks {
+    double counted;      /* planes and other blocks */
+    double whole, tight; /* those with the most and with the least claims */
+    double paged;        /* the same as `tight` without the planes */
+    double planes;
+} Peaks;
+
 /* Follows one thread's allocations for a small picture, and projects them to one with `scale` times the pixels. The
  * budget refuses that thread nothing meanwhile. All amounts are on top of what was held at the start. */
 typedef struct Rehearsal {
     double scale;
     double fixed, planes, least_claims, most_claims; /* held now */
-    struct Peaks {
-        double counted;      /* fixed and planes */
-        double whole, tight; /* those with the most and with the least claims */
-        double paged;        /* the same as `tight` without the planes */
-        double planes;
-    } peaks;
+    Peaks peaks;
 } Rehearsal;
 
 /* NULL ends it. One thread at a time rehearses, and another waits here. */

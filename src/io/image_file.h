@@ -21,6 +21,9 @@ typedef struct ImageFormat {
 /* Refuses an extension that cannot be written. */
 photic_status image_format_of(const char *path, ImageFormat *format, photic_error *error);
 
+/* Also refuses a size that the format cannot hold. */
+photic_status image_check_fits(const char *path, uint32_t width, uint32_t height, photic_error *error);
+
 typedef struct ImageEncoding {
     int quality; /* 1 to 100, for JPEG and WebP; WebP is lossless at 100 */
     bool is_pq;  /* a PNG's pixels are BT.2100 PQ, not sRGB */

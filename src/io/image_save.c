@@ -33,6 +33,21 @@ photic_status image_format_of(const char *path, ImageFormat *format, photic_erro
     return PHOTIC_OK;
 }
 
+photic_status image_check_fits(const char *path, uint32_t width, uint32_t height, photic_error *error) {
+    ImageFormat format;
+    TRY(image_format_of(path, &format, error));
+    if (width <= format.most_side && height <= format.most_side) return PHOTIC_OK;
+    return fail(error, PHOTIC_INVALID, "%s: %s holds at most %u pixels a side", path, format.name, format.most_side);
+}
+
+bool image_is_opaque(const Image *image) {
+    size_t size = pixel_type_size(image->type);
+    const uint8_t *end = image_row(image, image->height);
+    for (const uint8_t *alpha = (const uint8_t *)image->pixels + 3 * size; alpha < end; alpha += 4 * size)
+        if ((alpha[0] & alpha[size - 1]) != UINT8_MAX) return false;
+    return true;
+}
+
 typedef struct Call {
     ImageEncoder *encode;
     const ImageOutput *output;
@@ -47,9 +62,7 @@ photic_status image_save(const Host *host, const char *path, const Image *image,
                          photic_error *error) {
     const Writer *writer = NULL;
     TRY(find_writer(path, &writer, error));
-    if (image->width > writer->format.most_side || image->height > writer->format.most_side)
-        return fail(error, PHOTIC_INVALID, "%s: %s holds at most %u pixels a side", path, writer->format.name,
-                    writer->format.most_side);
+    TRY(image_check_fits(path, image->width, image->height, error));
     ImageOutput output = {.host = host, .image = image, .encoding = *encoding};
     return file_replace(path, call_encoder, &(Call){writer->encode, &output}, error);
 }

@@ -156,6 +156,11 @@ static photic_status run_assimp(const Assimp *assimp, Files *files, Import *impo
     return import->source ? PHOTIC_OK : fail(error, PHOTIC_INVALID, "%s", assimp->aiGetErrorString());
 }
 
+/* Its code, and the most that it was seen to take for each byte of a file. */
+static double estimate_memory(ModelFormat format, size_t file_size) {
+    return 8 * MIB + (double)file_size * (format == FORMAT_PLY || format == FORMAT_STL ? 4 : 8);
+}
+
 photic_status import_open(const ModelLoad *load, ModelFormat format, Import *import, photic_error *error) {
     /* assimp keeps its last error in a global. */
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
@@ -168,6 +173,9 @@ photic_status import_open(const ModelLoad *load, ModelFormat format, Import *imp
         files.model = (Bytes){files.model.data + 3, files.model.size - 3};
     if (format == FORMAT_PLY) TRY(ply_check_size(files.model, error));
     if (format == FORMAT_STL) TRY(stl_check_size(&files.model, error));
+    double bytes = estimate_memory(format, load->file.size);
+    import->claim = memory_claim(load->scene->host.memory, bytes, bytes);
+    if (!import->claim) return out_of_memory(error);
     Assimp assimp = {0};
     TRY(load_assimp(&assimp, error));
     pthread_mutex_lock(&turn);
@@ -179,4 +187,5 @@ photic_status import_open(const ModelLoad *load, ModelFormat format, Import *imp
 void import_close(Import *import) {
     if (import->source) import->release(import->source);
     json_decref(import->tilings);
+    memory_free(import->claim);
 }

@@ -10,6 +10,7 @@ typedef struct Import {
     ModelFormat format;
     const struct aiScene *source;
     json_t *tilings; /* of the maps of its MTL files */
+    void *claim;
     void (*release)(const struct aiScene *);
 } Import;
 

@@ -30,6 +30,8 @@ typedef struct ImageOutput {
 typedef photic_status ImageEncoder(const ImageOutput *output, FILE *file, photic_error *error);
 ImageEncoder encode_exr, encode_jpeg, encode_pfm, encode_png, encode_webp;
 
+bool image_is_opaque(const Image *image); /* of RGBA in integers */
+
 #define truncated(error) fail(error, PHOTIC_INVALID, "the file ends before the image does")
 
 /* Refuses a size past the limits, or one of more than `most_pixels`: what the file could hold at best. */

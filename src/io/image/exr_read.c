@@ -208,10 +208,13 @@ static photic_status read_layer(Reader *reader, Memory *memory, const ExrLayer *
     TRY(image_create(memory, (uint32_t)box_width(&reader->display), (uint32_t)box_height(&reader->display),
                      is_grey(reader) && reader->sources[3] < 0 ? 1 : 4, PHOTIC_FLOAT, layer->image, error));
     reader->chunk = allocate(memory, float, 4 * (size_t)reader->chunk_width * (size_t)reader->chunk_height);
-    photic_status status = reader->chunk ? read_chunks(reader, layer->image, error) : out_of_memory(error);
+    double buffers = EXR_CHUNK_COPIES * (double)memory_size(reader->chunk) / 4 * channels->num_channels;
+    void *claim = memory_claim(memory, buffers, buffers);
+    photic_status status = reader->chunk && claim ? read_chunks(reader, layer->image, error) : out_of_memory(error);
     if (reader->pipeline.context) exr_decoding_destroy(stream->context, &reader->pipeline);
     reader->pipeline = (exr_decode_pipeline_t){0};
     memory_free(reader->chunk);
+    memory_free(claim);
     return status;
 }
 

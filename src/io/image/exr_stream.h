@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "io/image/codecs.h"
 
+enum { EXR_CHUNK_COPIES = 3 }; /* that OpenEXR holds: plain, reordered and compressed */
+
 typedef struct ExrStream {
     exr_context_t context;
     photic_status failure; /* what an error in OpenEXR means */

@@ -129,19 +129,35 @@ static photic_status write_chunks(Writer *writer, photic_error *error) {
     return PHOTIC_OK;
 }
 
+/* For as many chunks at once as there is room for. */
+static void *claim_batch(Writer *writer) {
+    Memory *memory = writer->host->memory;
+    const Layers *layers = writer->layers;
+    double channels = 0, stretch = sqrt(memory_scale(memory));
+    for (size_t i = 0; i < layers->count; i++) channels += (double)strlen(layers->items[i].channels);
+    double chunk = ceil(stretch * layers->width) * channels * CHUNK_ROWS * sizeof(float) * EXR_CHUNK_COPIES;
+    double count = fmin(writer->host->threads * CHUNKS_PER_THREAD, ceil(stretch * layers->height / CHUNK_ROWS));
+    void *claim = memory_claim(memory, chunk, count * chunk);
+    writer->batch_size = (size_t)((double)memory_size(claim) / chunk);
+    return claim;
+}
+
 photic_status encode_exr(const ImageOutput *output, FILE *file, photic_error *error) {
     if (ftello(file) < 0) return fail(error, PHOTIC_INVALID, "OpenEXR cannot be written to a pipe");
-    Writer writer = {.stream = {.failure = PHOTIC_FAILED, .file = file},
-                     .host = output->host,
-                     .layers = &output->layers,
-                     .batch_size = (size_t)output->host->threads * CHUNKS_PER_THREAD};
-    writer.batch = allocate(output->host->memory, Chunk, writer.batch_size);
-    if (!writer.batch) return out_of_memory(error);
+    Writer writer = {
+        .stream = {.failure = PHOTIC_FAILED, .file = file}, .host = output->host, .layers = &output->layers};
+    void *claim = claim_batch(&writer);
+    writer.batch = claim ? allocate(output->host->memory, Chunk, writer.batch_size) : NULL;
+    if (!writer.batch) {
+        memory_free(claim);
+        return out_of_memory(error);
+    }
     photic_status status = write_header(&writer, error);
     if (status == PHOTIC_OK) status = write_chunks(&writer, error);
     for (size_t i = 0; i < writer.batch_size; i++)
         if (writer.batch[i].pipeline.context) exr_encoding_destroy(writer.stream.context, &writer.batch[i].pipeline);
     exr_result_t result = exr_finish(&writer.stream.context);
     memory_free(writer.batch);
+    memory_free(claim);
     return status == PHOTIC_OK ? exr_check(&writer.stream, result, error) : status;
 }

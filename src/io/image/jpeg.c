@@ -17,6 +17,7 @@ typedef struct Failure {
     jmp_buf exit;
     photic_status status;
     photic_error *error;
+    void *claim;
 } Failure;
 
 static void on_error(j_common_ptr jpeg) {
@@ -64,6 +65,10 @@ static photic_status read_image(j_decompress_ptr jpeg, Memory *memory, size_t si
     bool is_grey = jpeg->out_color_space == JCS_GRAYSCALE, has_inks = jpeg->out_color_space == JCS_CMYK;
     if (!is_grey && !has_inks) jpeg->out_color_space = JCS_EXT_RGBA;
     TRY(image_create(memory, jpeg->image_width, jpeg->image_height, is_grey ? 1 : 4, PHOTIC_UINT8, image, error));
+    /* With several scans, libjpeg keeps every coefficient. */
+    double kept =
+        jpeg_has_multiple_scans(jpeg) * (double)sizeof(JCOEF) * jpeg->num_components * image->width * image->height;
+    if (!(((Failure *)jpeg->err)->claim = memory_claim(memory, kept, kept))) return out_of_memory(error);
     jpeg_start_decompress(jpeg);
     for (uint32_t y = 0; y < image->height; y++) {
         uint8_t *row = image_row(image, y);
@@ -89,6 +94,7 @@ photic_status decode_jpeg(Memory *memory, const uint8_t *bytes, size_t size, Ima
     struct jpeg_decompress_struct jpeg = {.err = watch(&failure)};
     photic_status status = try_reading(&jpeg, memory, bytes, size, image);
     jpeg_destroy_decompress(&jpeg);
+    memory_free(failure.claim);
     return status;
 }
 

@@ -90,18 +90,10 @@ photic_status decode_png(Memory *memory, const uint8_t *bytes, size_t size, Imag
     return status;
 }
 
-static bool is_opaque(const Image *image) {
-    size_t size = pixel_type_size(image->type);
-    const uint8_t *end = image_row(image, image->height);
-    for (const uint8_t *alpha = (const uint8_t *)image->pixels + 3 * size; alpha < end; alpha += 4 * size)
-        if ((alpha[0] & alpha[size - 1]) != UINT8_MAX) return false;
-    return true;
-}
-
 static void write_image(const Png *png, const ImageOutput *output, FILE *file) {
     static const uint8_t BT2100_PQ[4] = {9, 16, 0, 1}; /* H.273's primaries, transfer, matrix and full range */
     const Image *image = output->image;
-    bool has_alpha = !is_opaque(image);
+    bool has_alpha = !image_is_opaque(image);
     png_init_io(png->handle, file);
     png_set_IHDR(png->handle, png->info, image->width, image->height, 8 * (int)pixel_type_size(image->type),
                  has_alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,

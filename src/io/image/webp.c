@@ -3,6 +3,10 @@
 
 #include "io/image/codecs.h"
 
+enum { LOSSY = 1 };
+/* The most that the encoder was seen to take for a pixel, with its copy. Alpha is always lossless. */
+enum { LOSSY_BYTES = 18, LOSSLESS_BYTES = 40 };
+
 static photic_status check(VP8StatusCode code, photic_error *error) {
     switch (code) {
     case VP8_STATUS_OK: return PHOTIC_OK;
@@ -24,14 +28,19 @@ photic_status decode_webp(Memory *memory, const uint8_t *bytes, size_t size, Ima
     config.output.colorspace = MODE_RGBA;
     config.output.is_external_memory = 1;
     config.output.u.RGBA = (WebPRGBABuffer){image->pixels, (int)image_row_size(image), memory_size(image->pixels)};
-    return check(WebPDecode(bytes, size, &config), error);
+    /* Lossless pixels, and alpha, are first decoded whole. */
+    double copy = config.input.format == LOSSY && !config.input.has_alpha ? 0 : (double)memory_size(image->pixels);
+    void *claim = memory_claim(memory, copy, copy);
+    photic_status status = claim ? check(WebPDecode(bytes, size, &config), error) : out_of_memory(error);
+    memory_free(claim);
+    return status;
 }
 
 static int on_write(const uint8_t *data, size_t size, const WebPPicture *picture) {
     return fwrite(data, 1, size, picture->custom_ptr) == size;
 }
 
-photic_status encode_webp(const ImageOutput *output, FILE *file, photic_error *error) {
+static photic_status encode(const ImageOutput *output, FILE *file, photic_error *error) {
     WebPConfig config;
     WebPPicture picture;
     if (!WebPConfigInit(&config) || !WebPPictureInit(&picture))
@@ -49,4 +58,15 @@ photic_status encode_webp(const ImageOutput *output, FILE *file, photic_error *e
     if (is_written) return PHOTIC_OK;
     if (picture.error_code <= VP8_ENC_ERROR_BITSTREAM_OUT_OF_MEMORY) return out_of_memory(error);
     return fail(error, PHOTIC_FAILED, "libwebp failed with code %d", picture.error_code);
+}
+
+photic_status encode_webp(const ImageOutput *output, FILE *file, photic_error *error) {
+    Memory *memory = output->host->memory;
+    const Image *image = output->image;
+    bool is_lossy = output->encoding.quality < 100 && image_is_opaque(image);
+    double bytes = memory_scale(memory) * image->width * image->height * (is_lossy ? LOSSY_BYTES : LOSSLESS_BYTES);
+    void *claim = memory_claim(memory, bytes, bytes);
+    photic_status status = claim ? encode(output, file, error) : out_of_memory(error);
+    memory_free(claim);
+    return status;
 }

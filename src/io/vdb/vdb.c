@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -83,9 +84,9 @@ photic_status vdb_receive(Memory *memory, FILE *stream, VdbGrid *result, photic_
     return PHOTIC_OK;
 }
 
-photic_status vdb_load(Memory *memory, const char *path, const char *name, VdbGrid *result, photic_error *error) {
+static photic_status run_reader(Memory *memory, const char *path, const char *name, VdbGrid *result,
+                                photic_error *error) {
     enum { CANNOT_LOAD = 127 }; /* the exit status where a shared library is missing */
-    *result = (VdbGrid){0};
     int ends[2], ending = 0;
     if (pipe2(ends, O_CLOEXEC)) return fail(error, PHOTIC_FAILED, "%s: too many files are open", path);
     pid_t child = 0;
@@ -101,4 +102,15 @@ photic_status vdb_load(Memory *memory, const char *path, const char *name, VdbGr
         status = fail(error, PHOTIC_FAILED, "%s cannot load the OpenVDB library", READER);
     if (status != PHOTIC_OK) density_grid_free(&result->grid);
     return error_locate(error, status, "%s", path);
+}
+
+/* The reader's memory is part of the job's: its code, and all the file's grids unpacked. */
+photic_status vdb_load(Memory *memory, const char *path, const char *name, VdbGrid *result, photic_error *error) {
+    *result = (VdbGrid){0};
+    struct stat file;
+    double bytes = 14 * MIB + (stat(path, &file) == 0 ? 4 * (double)file.st_size : 0);
+    void *claim = memory_claim(memory, bytes, bytes);
+    photic_status status = claim ? run_reader(memory, path, name, result, error) : out_of_memory(error);
+    memory_free(claim);
+    return status;
 }
