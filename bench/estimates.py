@@ -26,7 +26,7 @@ def compare(program: str, scene: Path, output: Path, flags: list[str]) -> float:
     stats = read_json(output.with_suffix(".json"))
     pairs = [
         ("counted MiB", estimate["counted_bytes"] / MIB, stats["peak_bytes"] / MIB),
-        ("resident MiB", estimate["bytes"] / MIB, resident),
+        ("resident MiB", estimate["resident_bytes"] / MIB, resident),
         ("sampling s", estimate["sampling_seconds"], stats["sampling_seconds"]),
         ("finishing s", estimate["finishing_seconds"], stats["display_seconds"]),
     ]

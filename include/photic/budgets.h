@@ -10,10 +10,11 @@
 /* Memory is the engine's peak up to the end of the job, so it takes in the load and all else that the engine holds. */
 typedef struct photic_estimate {
     photic_device device;
-    uint64_t bytes;         /* with no budget */
-    uint64_t counted_bytes; /* the same without estimates for code and other libraries, as in `peak_bytes` */
-    uint64_t least_bytes;   /* the least memory_budget that will do */
-    uint64_t scratch_bytes; /* on disk; 0 unless the engine's budget makes it render in tiles */
+    uint64_t resident_bytes; /* what a process that does only this will probably have in memory, with no budget */
+    uint64_t counted_bytes;  /* what the library and Embree will allocate, as in `peak_bytes` */
+    uint64_t ample_bytes;    /* a memory_budget that slows nothing */
+    uint64_t least_bytes;    /* the least that will do */
+    uint64_t scratch_bytes;  /* on disk; 0 unless the engine's budget makes it render in tiles */
     /* These are 0 if `pilot_seconds` is. */
     double samples, rays; /* mean per pixel; and in all */
     double sampling_seconds;

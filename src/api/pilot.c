@@ -25,6 +25,8 @@ typedef struct Pilot {
     photic_display *display;
     char folder[PATH_MAX], path[PATH_MAX + 16];
     double seconds;
+    /* What the job's render holds besides its planes, and the parts of it that are filled only as far as needed. */
+    double fixed_bytes, cell_bytes, region_bytes;
 
     photic_render *render;
     photic_render_stats warmed_up; /* when half of the time had gone */
@@ -42,8 +44,13 @@ static photic_render_options shrunk(photic_render_options options, double factor
     return options;
 }
 
-/* What a render holds besides its planes. Halving a picture leaves its landmarks as they are. */
-static photic_status measure_fixed_memory(const Pilot *pilot, double *bytes, photic_error *error) {
+static double region_bytes(const Schedule *schedule) {
+    return (double)(memory_size(schedule->regions.evidence) + memory_size(schedule->learning.lessons) +
+                    memory_size(schedule->learning.guides));
+}
+
+/* Halving a picture leaves its landmarks as they are. */
+static photic_status measure_fixed_memory(Pilot *pilot, photic_error *error) {
     photic_render_options options = pilot->settings->render;
     while (pixels_of(&options) > SATURATED_PIXELS) options = shrunk(options, 0.5);
     Memory *memory = &pilot->scene->engine->memory;
@@ -51,7 +58,11 @@ static photic_status measure_fixed_memory(const Pilot *pilot, double *bytes, pho
     Rehearsal rehearsal = {.scale = 1};
     memory_rehearse(memory, &rehearsal);
     photic_status status = photic_render_create(pilot->scene, &options, &render, error);
-    *bytes = rehearsal.fixed;
+    pilot->fixed_bytes = rehearsal.fixed;
+    if (render) {
+        pilot->cell_bytes = (double)memory_size(render->render.light.schedule.learning.photon_cells);
+        pilot->region_bytes = region_bytes(&render->render.light.schedule);
+    }
     photic_render_destroy(render);
     memory_rehearse(memory, NULL);
     return status;
@@ -84,11 +95,20 @@ static void extrapolate(const Pilot *pilot, double scale, Forecast *forecast) {
     forecast->rays = scale * wanted * (double)(end.rays - start.rays) / samples;
 }
 
+static double untouched_bytes(const Pilot *pilot, double samples) {
+    const Accumulation *light = &pilot->render->render.light;
+    const Regions *regions = &light->schedule.regions;
+    double cells = INFINITY; (void)samples;
+    double region_share = (double)(regions->count * sizeof *regions->normals) / (double)memory_size(regions->normals);
+    return greater(0, pilot->cell_bytes - cells * sizeof(PhotonCell)) + (1 - region_share) * pilot->region_bytes;
+}
+
 static photic_status sample(Pilot *pilot, double scale, Forecast *forecast, photic_error *error) {
     pilot->warmed_up = (photic_render_stats){.samples = 0};
     photic_status status = photic_render_converge(pilot->render, goes_on, pilot, error);
     if (status != PHOTIC_OK && status != PHOTIC_CANCELLED) return status;
     extrapolate(pilot, scale, forecast);
+    forecast->untouched = untouched_bytes(pilot, forecast->samples);
     Film *film = &pilot->render->render.light.film;
     film->tally.rays = (uint64_t)lesser(forecast->rays / scale, 1e18); /* by which the denoiser picks its network */
     if (forecast->device == PHOTIC_DEVICE_CPU) return PHOTIC_OK;
@@ -98,10 +118,10 @@ static photic_status sample(Pilot *pilot, double scale, Forecast *forecast, phot
     return PHOTIC_OK;
 }
 
-static photic_status rehearse(Pilot *pilot, const photic_render_options *options, double fixed_bytes,
-                              Rehearsal *rehearsal, Forecast *forecast, photic_error *error) {
+static photic_status rehearse(Pilot *pilot, const photic_render_options *options, Rehearsal *rehearsal,
+                              Forecast *forecast, photic_error *error) {
     TRY(photic_render_create(pilot->scene, options, &pilot->render, error));
-    rehearsal->fixed = fixed_bytes;
+    rehearsal->fixed = pilot->fixed_bytes;
     TRY(sample(pilot, rehearsal->scale, forecast, error));
     double start = seconds_now();
     TRY(photic_display_save(pilot->display, pilot->render, pilot->path, error));
@@ -111,8 +131,7 @@ static photic_status rehearse(Pilot *pilot, const photic_render_options *options
 }
 
 /* Leaves the time of finishing as it was measured. */
-static photic_status fly(Pilot *pilot, double pixels, double fixed_bytes, double *scale, Forecast *forecast,
-                         photic_error *error) {
+static photic_status fly(Pilot *pilot, double pixels, double *scale, Forecast *forecast, photic_error *error) {
     const photic_render_options *whole = &pilot->settings->render;
     photic_render_options options = shrunk(*whole, sqrt(pixels / pixels_of(whole)));
     Rehearsal rehearsal = {.scale = *scale = pixels_of(whole) / pixels_of(&options)};
@@ -121,7 +140,7 @@ static photic_status fly(Pilot *pilot, double pixels, double fixed_bytes, double
     if (pilot->seconds == 0) options.samples = 1;
     Memory *memory = &pilot->scene->engine->memory;
     memory_rehearse(memory, &rehearsal);
-    photic_status status = rehearse(pilot, &options, fixed_bytes, &rehearsal, forecast, error);
+    photic_status status = rehearse(pilot, &options, &rehearsal, forecast, error);
     photic_render_destroy(pilot->render);
     pilot->render = NULL;
     memory_rehearse(memory, NULL);
@@ -130,13 +149,13 @@ static photic_status fly(Pilot *pilot, double pixels, double fixed_bytes, double
 
 /* A tiny picture shows what finishing costs at any size. */
 static photic_status fly_all(Pilot *pilot, double seconds, Forecast *forecast, photic_error *error) {
-    double fixed_bytes = 0, scale = 1;
+    double scale = 1;
     Forecast tiny = {.samples = 0};
-    TRY(measure_fixed_memory(pilot, &fixed_bytes, error));
+    TRY(measure_fixed_memory(pilot, error));
     for (int turn = 0; turn < 2 && seconds > 0; turn++) /* the first loads the denoiser */
-        TRY(fly(pilot, TINY_PIXELS, fixed_bytes, &scale, &tiny, error));
+        TRY(fly(pilot, TINY_PIXELS, &scale, &tiny, error));
     pilot->seconds = seconds;
-    TRY(fly(pilot, PILOT_PIXELS, fixed_bytes, &scale, forecast, error));
+    TRY(fly(pilot, PILOT_PIXELS, &scale, forecast, error));
     double measured = forecast->finishing_seconds;
     forecast->finishing_seconds += (scale - 1) * greater(measured - tiny.finishing_seconds, measured / 4);
     return PHOTIC_OK;

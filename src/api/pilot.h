@@ -4,7 +4,8 @@
 
 /* Of the job itself. */
 typedef struct Forecast {
-    Peaks peaks; /* beyond what the engine holds now */
+    Peaks peaks;      /* beyond what the engine holds now */
+    double untouched; /* of those bytes, what is set aside and probably never used */
     photic_device device;
     double samples, rays, sampling_seconds, finishing_seconds;
 } Forecast;

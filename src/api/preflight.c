@@ -25,9 +25,9 @@ static photic_status check_picture(photic_engine *engine, const photic_settings 
 
 /* What the job takes in each way that it can run. */
 typedef struct Needs {
-    double counted, whole; /* with no budget */
-    double tight;          /* with the libraries at their smallest */
-    double paged, scratch; /* and in tiles */
+    double resident, counted, whole; /* with no budget */
+    double tight;                    /* with the libraries at their smallest */
+    double paged, scratch;           /* and in tiles */
 } Needs;
 
 static Needs needs_of(const photic_scene *scene, const photic_render_options *options, const Forecast *forecast) {
@@ -36,7 +36,8 @@ static Needs needs_of(const photic_scene *scene, const photic_render_options *op
     photic_engine_stats stats = photic_engine_get_stats(scene->engine);
     double counted = (double)stats.bytes, used = (double)memory_used(memory), past = (double)stats.peak_estimated_bytes;
     (void)options;
-    return (Needs){.counted = greater((double)stats.peak_bytes, counted + peaks->counted),
+    return (Needs){.resident = greater(past, used + peaks->whole - forecast->untouched),
+                   .counted = greater((double)stats.peak_bytes, counted + peaks->counted),
                    .whole = greater(past, used + peaks->whole),
                    .tight = greater(past, used + peaks->tight + SLACK),
                    .paged = greater(past, used + peaks->paged + (double)memory->pager.window + SLACK),
@@ -61,8 +62,7 @@ static photic_status fit_memory(Memory *memory, const Needs *needs, photic_estim
     if ((double)estimate->least_bytes > budget)
         return fail(error, PHOTIC_OUT_OF_MEMORY,
                     "the job needs %.0f MiB or more (%.0f MiB at full speed), and memory_budget is %.0f MiB",
-                    ceil((double)estimate->least_bytes / MIB), ceil(greater(needs->whole, needs->tight) / MIB),
-                    budget / MIB);
+                    ceil((double)estimate->least_bytes / MIB), ceil((double)estimate->ample_bytes / MIB), budget / MIB);
     bool is_tiled = needs->tight > budget;
     estimate->scratch_bytes = is_tiled ? (uint64_t)needs->scratch : 0;
     TRY(check_scratch((double)estimate->scratch_bytes, error));
@@ -91,8 +91,9 @@ static photic_status preflight(photic_scene *scene, const photic_settings *setti
     TRY(fly_pilot(scene, settings, path ? strrchr(path, '.') : ".png", pilot_seconds, &forecast, error));
     Needs needs = needs_of(scene, options, &forecast);
     *estimate = (photic_estimate){.device = forecast.device,
-                                  .bytes = (uint64_t)needs.whole,
+                                  .resident_bytes = (uint64_t)needs.resident,
                                   .counted_bytes = (uint64_t)needs.counted,
+                                  .ample_bytes = (uint64_t)(needs.whole + SLACK),
                                   .least_bytes = (uint64_t)ceil(lesser(needs.tight, needs.paged))};
     if (pilot_seconds > 0) {
         estimate->samples = forecast.samples;

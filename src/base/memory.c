@@ -10,7 +10,7 @@ enum { LEAST_PAGED = 64 << 10, LEAST_MAPPED = 128 << 10 };
 
 #define MOST_BYTES ((size_t)1 << 40)
 /* Measured as resident memory: the code of the library and of Embree that a render runs, and each thread's stacks. */
-#define CODE_BYTES (16 * MIB)
+#define CODE_BYTES (12 * MIB)
 #define THREAD_BYTES (0.25 * MIB)
 /* Until a preflight knows better: the denoiser at its smallest, photons, and each thread's paths. */
 #define USUAL_HEADROOM(threads) ((384 + 8 * (threads)) * MIB)
