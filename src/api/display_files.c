@@ -82,15 +82,20 @@ static photic_status save(Display *display, Picture picture, const Plan *plan, p
     return status;
 }
 
-photic_status photic_display_save(photic_display *display, photic_render *render, const char *path,
-                                  photic_error *error) {
-    if (!render) return missing("render", error);
+static photic_status save_render(photic_display *display, photic_render *render, const char *path,
+                                 photic_error *error) {
     Plan plan;
     Picture picture;
     TRY(make_plan(display, path, &plan, error));
     TRY(picture_for(&display->display, render, plan.denoiser, !plan.format.holds_floats, &picture, error));
     if (render->render.options.aov) TRY(prepare_outputs(plan.outputs_of = render, error));
     return save(&display->display, picture, &plan, error);
+}
+
+photic_status photic_display_save(photic_display *display, photic_render *render, const char *path,
+                                  photic_error *error) {
+    if (!render) return missing("render", error);
+    return memory_explain(&engine_of(render)->memory, save_render(display, render, path, error), error);
 }
 
 photic_status photic_display_grade(photic_display *display, const char *input, const char *path, photic_error *error) {
@@ -101,5 +106,5 @@ photic_status photic_display_grade(photic_display *display, const char *input, c
     photic_status status = saved_picture_load(&display->engine->memory, input, &saved, error);
     if (status == PHOTIC_OK) status = save(&display->display, saved.picture, &plan, error);
     saved_picture_release(&saved);
-    return status;
+    return memory_explain(&display->engine->memory, status, error);
 }

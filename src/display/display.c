@@ -314,7 +314,7 @@ bool display_will_measure(const Display *display, const Picture *picture) {
     return !is_given(display->exposure) && picture->has_real_units;
 }
 
-static void meter(Display *display, const Picture *picture) {
+void display_meter(Display *display, const Picture *picture) {
     static const double LEAST_LIT = 0.15;
     display->exposure = measure_exposure(picture);
     if (picture->has_only_model_lamps && lit_share(picture, display->exposure) < LEAST_LIT)
@@ -323,7 +323,7 @@ static void meter(Display *display, const Picture *picture) {
 }
 
 photic_status display_develop(Display *display, const Picture *picture, const Target *target, photic_error *error) {
-    if (display_will_measure(display, picture)) meter(display, picture);
+    if (display_will_measure(display, picture)) display_meter(display, picture);
     Job job = {display, picture, target, .step = grading_step(display, picture, target->is_pq, &target->image),
                .upscaled = {picture->width, picture->height}};
     TRY(upscale_size(display, job.upscaled, error));

@@ -38,6 +38,7 @@ photic_status display_size(const Display *display, uint32_t size[2], photic_erro
 
 /* Whether the next picture is measured, which needs its planes. */
 bool display_will_measure(const Display *display, const Picture *picture);
+void display_meter(Display *display, const Picture *picture);
 
 typedef struct Target {
     Image image; /* RGBA of 8 or 16 bits, and of display_size */
