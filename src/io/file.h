@@ -13,6 +13,8 @@ typedef struct Bytes {
 
 /* Refuses anything but a regular file. */
 photic_status file_read(Memory *memory, const char *path, Bytes *bytes, photic_error *error);
+/* The same for a file that grows with a render's pixels: see memory_allocate_plane. */
+photic_status file_read_plane(Memory *memory, const char *path, Bytes *bytes, photic_error *error);
 
 /* Calls `write` on a new file beside `path`, and renames that over `path` only if all of it was written. A link and
  * the old file's permissions are kept, and a device or FIFO is written to directly. `write` need not check its stdio

@@ -13,8 +13,7 @@ static void mark_read(Film *film) {
     film->read.time = seconds_now();
 }
 
-/* Drops what only the device has. */
-static void leave_device(Film *film) {
+void film_leave_device(Film *film) {
     if (film->on_device) film->device->calls->destroy_film(film->on_device);
     film->on_device = NULL;
     film->samples = film->read.samples;
@@ -26,7 +25,7 @@ static void leave_device(Film *film) {
 static bool can_go_on(Film *film, const photic_error *cause, photic_error *error) {
     if (!devices_after_failure(film->commit->devices, film->device, cause, error)) return false;
     if (cause->status != PHOTIC_FAILED) film->commit->overfills_gpu = true;
-    leave_device(film);
+    film_leave_device(film);
     film->losses++;
     return true;
 }
@@ -43,19 +42,36 @@ static photic_status enter_device(Film *film, photic_error *error) {
     }
 }
 
-photic_status film_create(Commit *commit, const KernelView *view, const KernelLearning *learning, Film *film,
-                          photic_error *error) {
-    Memory *memory = commit->flat.host.memory;
-    *film = (Film){.view = *view, .commit = commit, .learning = learning};
-    film->host.planes = allocate(memory, Quad, film_pixel_count(film) * film_plane_count(view));
-    film->host.counts = allocate(memory, uint32_t, film_pixel_count(film));
-    if (!film->host.planes || !film->host.counts) return out_of_memory(error);
+photic_status film_reload(Film *film, photic_error *error) {
     mark_read(film);
     return enter_device(film, error);
 }
 
+photic_status film_create(Commit *commit, const KernelView *view, const KernelLearning *learning, Film *film,
+                          photic_error *error) {
+    Memory *memory = commit->flat.host.memory;
+    *film = (Film){.view = *view, .commit = commit, .learning = learning};
+    film->host.planes = allocate_plane(memory, Quad, film_pixel_count(film) * film_plane_count(view));
+    film->host.counts = allocate_plane(memory, uint32_t, film_pixel_count(film));
+    if (!film->host.planes || !film->host.counts) return out_of_memory(error);
+    return film_reload(film, error);
+}
+
+SampleCounts film_counts(const Film *film) {
+    SampleCounts counts = {UINT32_MAX, 0, 0};
+    uint64_t total = 0;
+    for (size_t i = 0; i < film_pixel_count(film); i++) {
+        uint32_t count = film->host.counts[i];
+        counts.fewest = count < counts.fewest ? count : counts.fewest;
+        counts.most = count > counts.most ? count : counts.most;
+        total += count;
+    }
+    counts.mean = (double)total / (double)film_pixel_count(film);
+    return counts;
+}
+
 void film_free(Film *film) {
-    leave_device(film);
+    film_leave_device(film);
     memory_free(film->host.planes);
     memory_free(film->host.counts);
     *film = (Film){.samples = 0};
@@ -85,10 +101,11 @@ photic_status film_sample(Film *film, double pause_at, const atomic_bool *cancel
     devices_report_absence(film->commit->devices);
     if (film->device->kind == PHOTIC_DEVICE_CPU && commit_device(film->commit) != film->device) {
         TRY(read_back(film, error));
-        leave_device(film);
+        film_leave_device(film);
     }
     if (!film->on_device) TRY(enter_device(film, error));
     if (!film->pass.samples) return PHOTIC_OK;
+    film->pass.earlier_paths = film_paths(film);
     film->pass.pause_at = pause_at;
     film->pass.cancel = cancel;
     photic_error cause;

@@ -21,12 +21,24 @@ typedef struct Film {
         Tally tally;
         double time;
     } read;
+    uint64_t fingerprint; /* of the scene; 0 until a checkpoint needs it */
 } Film;
 
 /* Free it also after a failure. `learning` is borrowed. */
 photic_status film_create(Commit *commit, const KernelView *view, const KernelLearning *learning, Film *film,
                           photic_error *error);
 void film_free(Film *film);
+
+/* Between these two, `host`, `view` and the arrays of `learning` may be changed. The first drops what was not read. */
+void film_leave_device(Film *film);
+photic_status film_reload(Film *film, photic_error *error);
+
+/* Over the pixels of `host`. */
+typedef struct SampleCounts {
+    uint32_t fewest, most;
+    double mean;
+} SampleCounts;
+SampleCounts film_counts(const Film *film);
 
 /* After a fault of the GPU these succeed if there is somewhere else to go on, and the film may have fewer samples. */
 
@@ -46,6 +58,9 @@ photic_status film_emit(Film *film, Pass *photons, photic_error *error);
 static inline size_t film_pixel_count(const Film *film) { return (size_t)film->view.width * film->view.height; }
 static inline const Quad *film_plane(const Film *film, int plane) {
     return film->host.planes + (size_t)plane * film_pixel_count(film);
+}
+static inline uint64_t film_paths(const Film *film) {
+    return (uint64_t)(film->samples * (double)film_pixel_count(film));
 }
 static inline double film_mean_samples(const Film *film) {
     return film->samples +

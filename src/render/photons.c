@@ -113,40 +113,58 @@ static bool can_trace_to_camera(const KernelView *view) {
            !(view->camera.projection == PROJECTION_EQUIRECTANGULAR && view->camera.lens_radius > 0);
 }
 
-static photic_status begin_map(Photons *photons, Film *film, photic_error *error) {
-    const KernelView *view = &film->view;
-    double pixels = (double)film_pixel_count(film);
-    double capacity = (double)memory_size(film->learning->photon_cells) / sizeof(PhotonCell);
-    double most = lesser(USUAL_LOAD * capacity / photons->filling, greater(USUAL_PHOTONS, 8 * pixels));
+static double cell_capacity(const Film *film) {
+    return (double)memory_size(film->learning->photon_cells) / sizeof(PhotonCell);
+}
+
+static double most_photons(const Film *film) { return greater(USUAL_PHOTONS, 8.0 * (double)film_pixel_count(film)); }
+
+/* Works out the rest of the plan from its counts, identity and age, and empties the table. */
+static photic_status lay_out_map(Photons *photons, Film *film, photic_error *error) {
+    PhotonPlan *plan = &photons->emission.plan.photons;
+    photons->emission.samples = 1;
+    plan->count = photons->emission.pixel_count;
+    plan->is_emitting = true;
+    plan->caster_count = photons->sources.caster_count;
+    plan->traces_to_camera = can_trace_to_camera(&film->view);
+    plan->least_radiance = photons->sources.least_radiance;
+    plan->typical_radiance = photons->sources.typical_radiance;
+    size_cells(&film->view, photons->age, plan->cell_sides);
+    draw_grid(plan, hash_with(plan->identity, film->view.sampler.seed));
+    TRY(film_clear(film, LEARNING_photon_cells, plan->cell_count * sizeof(PhotonCell), error));
+    return film_clear(film, LEARNING_bin_lessons, PHOTON_BINS * sizeof(BinLesson), error);
+}
+
+static photic_status begin_map(Photons *photons, const Schedule *schedule, Film *film, photic_error *error) {
+    double pixels = (double)film_pixel_count(film), capacity = cell_capacity(film);
+    double most = lesser(USUAL_LOAD * capacity / photons->filling, most_photons(film));
     uint32_t sharing = 1;
     while (2 * sharing <= lesser(film->pass.samples, greater(MOST_SHARING, LEAST_PHOTONS * 4 / pixels)) &&
            2 * sharing * pixels * photons->ratio <= most)
         sharing *= 2;
     double count = lesser(most, greater(LEAST_PHOTONS, sharing * pixels * photons->ratio));
-    uint32_t identity = hash_with(hash(view->sequence_offset), ++photons->maps);
-    PhotonPlan plan = {.count = (uint32_t)ceil(count),
-                       .is_emitting = true,
-                       .identity = identity | 1u << 31,
-                       .caster_count = photons->sources.caster_count,
-                       .cell_count = (uint32_t)lesser(capacity, count * photons->filling / USUAL_LOAD + 4096),
-                       .traces_to_camera = can_trace_to_camera(view),
-                       .least_radiance = photons->sources.least_radiance,
-                       .typical_radiance = photons->sources.typical_radiance};
-    size_cells(view, film->samples, plan.cell_sides);
-    draw_grid(&plan, hash_with(identity, view->sampler.seed));
-    photons->emission = (Pass){.pixel_count = plan.count, .samples = 1, .plan.photons = plan};
+    uint32_t identity = hash_with(hash(film->view.sequence_offset + schedule->range_first), ++photons->maps);
+    PhotonPlan plan = {.identity = identity | 1u << 31,
+                       .cell_count = (uint32_t)lesser(capacity, count * photons->filling / USUAL_LOAD + 4096)};
+    photons->emission =
+        (Pass){.pixel_count = (uint32_t)ceil(count), .plan.photons = plan, .earlier_paths = film_paths(film)};
+    photons->age = film->samples + schedule->plan.skipped;
     photons->samples_left = sharing * pixels;
     photons->shared = 0;
-    TRY(film_clear(film, LEARNING_photon_cells, plan.cell_count * sizeof(PhotonCell), error));
-    return film_clear(film, LEARNING_bin_lessons, PHOTON_BINS * sizeof(BinLesson), error);
+    return lay_out_map(photons, film, error);
+}
+
+static double used_cells(const Film *film) {
+    double cells = 0;
+    for (int bin = 0; bin < PHOTON_BINS; bin++) cells += (double)(int64_t)film->learning->bin_lessons[bin].cells;
+    return cells;
 }
 
 /* A table that is too full may have turned photons away, and which ones depends on the threads, so it is dropped. */
 static photic_status check_map(Photons *photons, Film *film, photic_error *error) {
     TRY(film_fetch(film, LEARNING_bin_lessons, SIZE_MAX, error));
     const PhotonPlan *plan = &photons->emission.plan.photons;
-    double cells = 0;
-    for (int bin = 0; bin < PHOTON_BINS; bin++) cells += (double)(int64_t)film->learning->bin_lessons[bin].cells;
+    double cells = used_cells(film);
     if (cells > MOST_LOAD * plan->cell_count) {
         photons->filling *= 3;
         photons->emission = (Pass){0};
@@ -155,6 +173,12 @@ static photic_status check_map(Photons *photons, Film *film, photic_error *error
         photons->filling = greater(0.05, cells / plan->count * (photons->maps < 3 ? 2 : 1));
     }
     return PHOTIC_OK;
+}
+
+static void lend_map(const Photons *photons, Pass *pass, float sharing) {
+    pass->plan.photons = photons->emission.plan.photons;
+    pass->plan.photons.is_emitting = false;
+    pass->plan.photons.sharing = sharing;
 }
 
 /* Gives the map to the film's pass, and sets aside the samples that it is not meant for. */
@@ -168,24 +192,60 @@ static void equip_pass(Photons *photons, Film *film) {
         pass->samples = (uint32_t)allowed;
         photons->rest.samples -= pass->samples;
     }
-    pass->plan.photons = photons->emission.plan.photons;
-    pass->plan.photons.is_emitting = false;
-    pass->plan.photons.sharing = (float)(2 * photons->shared + pass->samples);
+    lend_map(photons, pass, (float)(2 * photons->shared + pass->samples));
     photons->shared += pass->samples;
     photons->samples_left -= (double)pass->samples * pass->pixel_count;
     photons->last_pixel_count = pass->pixel_count;
 }
 
-/* What the film has lost with its device includes the map. */
-static void follow_losses(Photons *photons, Film *film) {
-    if (photons->losses == film->losses) return;
+void photons_drop_map(Photons *photons, Film *film) {
     photons->losses = film->losses;
     photons->emission = photons->rest = (Pass){0};
     film->pass.plan.photons = (PhotonPlan){0};
 }
 
+void photons_follow_losses(Photons *photons, Film *film) {
+    if (photons->losses != film->losses) photons_drop_map(photons, film);
+}
+
+bool photons_map_fits(const Photons *photons, const Film *film) {
+    const Pass *emission = &photons->emission;
+    uint32_t cells = emission->plan.photons.cell_count;
+    return emission->done <= emission->pixel_count && emission->pixel_count <= most_photons(film) &&
+           (!emission->pixel_count || (cells && cells <= cell_capacity(film)));
+}
+
+/* The photons that were sent before are not counted again. */
+static photic_status emit_again(Photons *photons, Film *film, photic_error *error) {
+    TRY(lay_out_map(photons, film, error));
+    Pass again = photons->emission;
+    Tally tally = film->tally;
+    again.pixel_count = again.done;
+    again.done = 0;
+    again.pause_at = INFINITY;
+    if (again.pixel_count) TRY(film_emit(film, &again, error));
+    film->tally = tally;
+    return film_fetch(film, LEARNING_bin_lessons, SIZE_MAX, error);
+}
+
+photic_status photons_remake_map(Photons *photons, Schedule *schedule, Film *film, photic_error *error) {
+    const Pass *emission = &photons->emission;
+    if (!emission->pixel_count) return PHOTIC_OK;
+    BinLesson *lessons = schedule->learning.bin_lessons;
+    BinLesson *saved = memory_copy(schedule->host.memory, lessons, PHOTON_BINS, sizeof *lessons);
+    photic_status status = saved ? emit_again(photons, film, error) : out_of_memory(error);
+    for (int bin = 0; saved && bin < PHOTON_BINS; bin++) lessons[bin].variance = saved[bin].variance;
+    memory_free(saved);
+    TRY(status);
+    bool is_sent = emission->done == emission->pixel_count;
+    if (is_sent && film->pass.plan.photons.sharing > 0) lend_map(photons, &film->pass, film->pass.plan.photons.sharing);
+    /* Another device may fill more cells, and a search of a full table would never end. */
+    if (is_sent && used_cells(film) > MOST_LOAD * emission->plan.photons.cell_count) photons_drop_map(photons, film);
+    return film_send(film, LEARNING_bin_lessons, SIZE_MAX, error);
+}
+
 void photons_resume_pass(Photons *photons, Film *film) {
-    follow_losses(photons, film);
+    photons_follow_losses(photons, film);
     if (film->pass.samples || !photons->rest.samples) return;
     film->pass = photons->rest;
     photons->rest = (Pass){0};
@@ -199,7 +259,7 @@ static bool is_used_up(const Photons *photons, const Pass *pass) {
 
 photic_status photons_sample(Photons *photons, Schedule *schedule, Film *film, double pause_at,
                              const atomic_bool *cancel, photic_error *error) {
-    follow_losses(photons, film);
+    photons_follow_losses(photons, film);
     Pass *emission = &photons->emission;
     if (!photons->sources.caster_count || !film->pass.samples || film->pass.plan.photons.count)
         return film_sample(film, pause_at, cancel, error);
@@ -207,7 +267,7 @@ photic_status photons_sample(Photons *photons, Schedule *schedule, Film *film, d
         TRY(learn_from_map(photons, schedule, film, error));
         *emission = (Pass){0};
     }
-    if (film->losses == photons->losses && !emission->pixel_count) TRY(begin_map(photons, film, error));
+    if (film->losses == photons->losses && !emission->pixel_count) TRY(begin_map(photons, schedule, film, error));
     if (film->losses == photons->losses && emission->done < emission->pixel_count) {
         emission->pause_at = pause_at;
         emission->cancel = cancel;

@@ -13,6 +13,7 @@ typedef struct Photons {
     uint32_t losses; /* the film's, when the map was begun */
 
     Pass emission;       /* of the current map, which is ready when this is done. No pixels: there is no map */
+    double age;          /* the samples that a whole render has by then, which size its cells */
     double samples_left; /* that the map is meant for, over all pixels */
     uint32_t shared;     /* samples that one pixel has taken from it */
     uint32_t last_pixel_count;
@@ -23,6 +24,16 @@ typedef struct Photons {
 photic_status photons_create(const FlatScene *flat, const KernelView *view, photic_caustics mode,
                              KernelLearning *learning, Photons *photons, photic_error *error);
 void photons_free(Photons *photons);
+
+/* The film's pass gets a new one. */
+void photons_drop_map(Photons *photons, Film *film);
+/* What the film has lost with its device includes the map. */
+void photons_follow_losses(Photons *photons, Film *film);
+
+/* For a map whose counts, identity, age and lessons were read from a file, along with the `sharing` of the film's pass:
+ * whether those are within their limits, and sending its photons again. */
+bool photons_map_fits(const Photons *photons, const Film *film);
+photic_status photons_remake_map(Photons *photons, Schedule *schedule, Film *film, photic_error *error);
 
 /* Call before schedule_pass: it begins the next part of a pass that was cut. */
 void photons_resume_pass(Photons *photons, Film *film);

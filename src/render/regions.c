@@ -128,6 +128,25 @@ void divide_into_regions(Regions *regions, const KernelLearning *learning) {
     pair_levels(regions->divisions, regions->divisions, learning->region_nodes, 0, &(uint32_t){1});
 }
 
+/* Whether the nodes from `index` down are numbered as `divide` does it. */
+static bool is_numbered(Divider *seen, uint32_t index, int depth) {
+    const Division *node = &seen->nodes[index];
+    if (!node->below) return node->region == seen->region_count++;
+    if (node->below != seen->node_count || depth == DEEPEST || !seen->spare_regions) return false;
+    seen->spare_regions--;
+    seen->node_count += 2;
+    return is_numbered(seen, node->below, depth + 1) && is_numbered(seen, node->below + 1, depth + 1);
+}
+
+bool regions_restore(const Regions *regions, const KernelLearning *learning) {
+    Divider seen = {regions->divisions, regions->normals, 1, 0, (uint32_t)regions->count - 1};
+    if (!is_numbered(&seen, 0, 0) || seen.spare_regions) return false;
+    for (size_t i = 0; i < regions->count; i++)
+        if (learning->regions[i].guided_share > MOST_GUIDED) return false;
+    pair_levels(regions->divisions, regions->divisions, learning->region_nodes, 0, &(uint32_t){1});
+    return true;
+}
+
 typedef struct Fitter {
     const KernelLearning *arrays;
     const Regions *regions;

@@ -29,5 +29,7 @@ void regions_free(Regions *regions);
 
 /* Fills region_nodes from the landmarks, which it reorders. */
 void divide_into_regions(Regions *regions, const KernelLearning *learning);
+/* Fills region_nodes from divisions that were read from a file. False if they are no tree of `count` regions. */
+bool regions_restore(const Regions *regions, const KernelLearning *learning);
 /* Fills regions and guides from the lessons so far. */
 void fit_regions(const Regions *regions, const KernelLearning *learning, float stake_unit);

@@ -1,7 +1,6 @@
 #include "render/schedule.h"
 
 enum {
-    LONGEST_PASS = 64,
     MOST_LANDMARKS = 1 << 17,
     PILOT_SAMPLES = 4,       /* for every pixel, before any gets more than another */
     TRUSTED_SAMPLES = 16,    /* before a low noise level is believed */
@@ -18,7 +17,7 @@ static size_t landmark_count(const KernelView *view, uint32_t stride) {
     return (size_t)((view->width + stride - 1) / stride) * ((view->height + stride - 1) / stride);
 }
 
-static uint32_t landmark_stride(const KernelView *view) {
+uint32_t landmark_stride(const KernelView *view) {
     uint32_t stride = 1;
     while (landmark_count(view, stride) > MOST_LANDMARKS + MOST_LANDMARKS / 2) stride *= 2;
     return stride;
@@ -26,19 +25,19 @@ static uint32_t landmark_stride(const KernelView *view) {
 
 photic_status schedule_create(Host host, const KernelView *view, Goal goal, Schedule *schedule, photic_error *error) {
     Memory *memory = host.memory;
-    *schedule = (Schedule){.goal = goal, .host = host, .lists_all_pixels = true};
+    *schedule = (Schedule){.goal = goal, .host = host};
     KernelLearning *learning = &schedule->learning;
     Tiles *tiles = &schedule->tiles;
     *tiles = (Tiles){.width = view->width,
                      .height = view->height,
                      .columns = tiles_along(view->width),
                      .rows = tiles_along(view->height)};
-    size_t surveyed = goal.is_plain && goal.noise == 0 ? 0 : tile_count(tiles);
-    learning->pixels = allocate(memory, uint32_t, (size_t)view->width * view->height);
-    tiles->surveys = learning->surveys = allocate(memory, TileSurvey, surveyed);
-    learning->sensitivities = allocate(memory, Quad, surveyed);
-    tiles->scratch = allocate(memory, float, 2 * surveyed);
-    tiles->passes = allocate(memory, uint8_t, 2 * tile_count(tiles));
+    size_t surveyed = view->keeps_squares ? tile_count(tiles) : 0;
+    learning->pixels = allocate_plane(memory, uint32_t, (size_t)view->width * view->height);
+    tiles->surveys = learning->surveys = allocate_plane(memory, TileSurvey, surveyed);
+    learning->sensitivities = allocate_plane(memory, Quad, surveyed);
+    tiles->scratch = allocate_plane(memory, float, 2 * surveyed);
+    tiles->passes = allocate_plane(memory, uint8_t, 2 * tile_count(tiles));
     if (!learning->pixels || !learning->surveys || !learning->sensitivities || !tiles->scratch || !tiles->passes)
         return out_of_memory(error);
     list_all_pixels(tiles, 1, learning->pixels);
@@ -52,6 +51,7 @@ void schedule_free(Schedule *schedule) {
 #undef X
     memory_free(schedule->tiles.scratch);
     memory_free(schedule->tiles.passes);
+    memory_free(schedule->ranges.items);
     regions_free(&schedule->regions);
     *schedule = (Schedule){.noise = 0};
 }
@@ -74,7 +74,7 @@ static photic_status learn_regions(Schedule *schedule, Film *film, photic_error 
 static photic_status take_stock(Schedule *schedule, Film *film, photic_error *error) {
     KernelPlan *plan = &schedule->plan;
     bool learns = plan->landmark_stride || plan->is_training;
-    if (!learns && schedule->goal.noise == 0 && !adapts(&schedule->goal)) return PHOTIC_OK;
+    if (!learns && schedule->goal.noise == 0 && !adapts(&schedule->goal) && !schedule->is_uneven) return PHOTIC_OK;
     TRY(film_survey(film, plan, error));
     if (film->samples >= TRUSTED_SAMPLES)
         schedule->noise = greater(noise_level(&schedule->tiles, schedule->goal.samples), 1e-9);
@@ -111,27 +111,24 @@ static double affordable_samples(const Schedule *schedule, const Film *film, dou
                                                                   : INFINITY;
 }
 
-static photic_status plan_even_round(Schedule *schedule, Film *film, double affordable, photic_error *error) {
+static void plan_even_round(Schedule *schedule, const Film *film, double affordable) {
     uint32_t samples = (uint32_t)film->samples, length = pass_length(samples);
     length =
         (uint32_t)lesser(lesser(length - samples % length, schedule->goal.samples - samples), floor(affordable + 0.5));
     schedule->round = (Round){length, {length ? (uint32_t)film_pixel_count(film) : 0}};
-    if (schedule->lists_all_pixels) return PHOTIC_OK;
-    schedule->lists_all_pixels = true;
-    list_all_pixels(&schedule->tiles, 1, schedule->learning.pixels);
-    return film_send(film, LEARNING_pixels, SIZE_MAX, error);
 }
 
+/* Where the goal is a plain count, this brings every pixel up to it. */
 static photic_status plan_adaptive_round(Schedule *schedule, Film *film, double affordable, photic_error *error) {
     const Goal *goal = &schedule->goal;
-    double budget = lesser(film->samples, 4 * LONGEST_PASS);
+    double budget = adapts(goal) ? lesser(film->samples, 4 * LONGEST_PASS) : INFINITY;
     if (goal->noise > 0 && schedule->noise > 0)
         budget = lesser(budget, film->samples * greater(0.15, pow(schedule->noise / goal->noise, 2) - 1));
     /* Noisy pixels cost more than others, so a long round leaves some of the time for a short one. */
     budget = lesser(budget, affordable > 0.25 * film->samples ? 0.85 * affordable : affordable);
     /* A film that loses its device takes up the pass that it was last read in, which must find its list. */
     if (film->read.pass.samples) TRY(film_read(film, error));
-    schedule->lists_all_pixels = false;
+    schedule->is_uneven = true;
     schedule->round = (Round){.samples = 2 * pass_length(greater(budget / 2, film->samples / 4))};
     while (schedule->round.samples > 1 && !schedule->round.pixel_counts[0])
         schedule->round = list_noisy_pixels(&schedule->tiles, schedule->round.samples / 2, budget, goal->samples,
@@ -139,14 +136,28 @@ static photic_status plan_adaptive_round(Schedule *schedule, Film *film, double 
     return film_send(film, LEARNING_pixels, schedule->round.pixel_counts[0] * sizeof(uint32_t), error);
 }
 
+void schedule_drop_round(Schedule *schedule, bool is_uneven) {
+    if (schedule->is_uneven && !is_uneven) list_all_pixels(&schedule->tiles, 1, schedule->learning.pixels);
+    schedule->is_uneven = is_uneven;
+    schedule->round = (Round){0};
+    schedule->next_pass = 0;
+    schedule->is_finished = false;
+}
+
 /* Leaves the round empty if the film has enough. */
 static photic_status plan_round(Schedule *schedule, Film *film, double seconds, photic_error *error) {
     const Goal *goal = &schedule->goal;
     double affordable = affordable_samples(schedule, film, seconds);
+    /* A film that has lost its device may be back where it began. */
+    if (schedule->is_uneven && film->samples == 0) {
+        schedule_drop_round(schedule, false);
+        TRY(film_send(film, LEARNING_pixels, SIZE_MAX, error));
+    }
     schedule->round = (Round){0};
     schedule->next_pass = 0;
-    bool is_even = !adapts(goal) || film->samples < PILOT_SAMPLES;
-    if (film->samples >= goal->samples || affordable < (is_even ? 0.5 : 0.02 * film->samples)) return PHOTIC_OK;
+    bool is_even = !schedule->is_uneven && (!adapts(goal) || film->samples < PILOT_SAMPLES);
+    bool has_enough = film->samples >= goal->samples && (is_even || adapts(goal));
+    if (has_enough || affordable < (is_even ? 0.5 : 0.02 * film->samples)) return PHOTIC_OK;
     if (film->samples > 0)
         TRY(take_stock(schedule, film, error));
     else if (film->view.learns && !schedule->regions.count)
@@ -154,8 +165,9 @@ static photic_status plan_round(Schedule *schedule, Film *film, double seconds, 
     if (schedule->noise > 0 && schedule->noise <= goal->noise) return PHOTIC_OK;
     schedule->round_start[0] = film->samples;
     schedule->round_start[1] = seconds;
-    return is_even ? plan_even_round(schedule, film, affordable, error)
-                   : plan_adaptive_round(schedule, film, affordable, error);
+    if (!is_even) return plan_adaptive_round(schedule, film, affordable, error);
+    plan_even_round(schedule, film, affordable);
+    return PHOTIC_OK;
 }
 
 photic_status schedule_pass(Schedule *schedule, Film *film, double seconds, photic_error *error) {
@@ -176,7 +188,37 @@ photic_status schedule_pass(Schedule *schedule, Film *film, double seconds, phot
     if (!pixel_count) return PHOTIC_OK;
     film->pass = (Pass){.pixel_count = pixel_count, .samples = schedule->round.samples, .plan = schedule->plan};
     schedule->next_pass++;
+    schedule->has_begun_range = true;
     return PHOTIC_OK;
+}
+
+uint64_t schedule_most_samples(const Schedule *schedule, const Film *film) {
+    uint64_t most = film_counts(film).most;
+    for (uint32_t i = film->pass.done; film->pass.samples && i < film->pass.pixel_count; i++) {
+        uint32_t pixel = schedule->learning.pixels[i];
+        uint64_t count = film->host.counts[(size_t)(pixel >> 16) * film->view.width + (pixel & 0xffff)];
+        if (count + film->pass.samples > most) most = count + film->pass.samples;
+    }
+    return most;
+}
+
+uint32_t schedule_first_sample(const Schedule *schedule) {
+    return schedule->ranges.count ? schedule->ranges.items->first : schedule->range_first;
+}
+
+uint64_t schedule_end(const Schedule *schedule, const Film *film) {
+    const Ranges *ranges = &schedule->ranges;
+    if (schedule->has_begun_range) return schedule->plan.skipped + schedule_most_samples(schedule, film);
+    return ranges->count ? range_end(ranges->items[ranges->count - 1]) : 0;
+}
+
+photic_status list_ranges(const Schedule *schedule, const Film *film, Ranges *ranges, photic_error *error) {
+    Memory *memory = schedule->host.memory;
+    for (size_t i = 0; i < schedule->ranges.count; i++)
+        TRY(ranges_add(memory, ranges, schedule->ranges.items[i], error));
+    uint32_t first = schedule->range_first, end = (uint32_t)lesser((double)schedule_end(schedule, film), UINT32_MAX);
+    return schedule->has_begun_range && end > first ? ranges_add(memory, ranges, (Range){first, end - first}, error)
+                                                    : PHOTIC_OK;
 }
 
 double schedule_progress(const Schedule *schedule, const Film *film, double seconds) {

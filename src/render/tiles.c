@@ -87,8 +87,8 @@ void measure_sensitivities(const Host *host, const Tiles *tiles, float darkness,
     parallel_for(host->threads, tiles->rows, sense_row, &(Sensing){tiles, darkness, sensitivities});
 }
 
-/* Fills the list with the pixels of most passes first, and among those in Morton order within blocks of tiles. */
-static Round list_pixels(const Tiles *tiles, uint32_t samples, uint32_t *pixels) {
+/* Checkpoints count on this order: the pixels of most passes first, and among those in Morton order within blocks. */
+Round list_pixels(const Tiles *tiles, uint32_t samples, uint32_t *pixels) {
     enum { BLOCK = 8 };
     Round round = {samples, {0}};
     uint32_t next[MOST_PASSES + 1] = {0};

@@ -33,6 +33,9 @@ typedef struct Round {
     uint32_t pixel_counts[MOST_PASSES + 1]; /* 0 after the last */
 } Round;
 
+/* The round that `passes` describes. */
+Round list_pixels(const Tiles *tiles, uint32_t samples, uint32_t *pixels);
+
 /* One pass over every pixel, with near ones together. */
 Round list_all_pixels(const Tiles *tiles, uint32_t samples, uint32_t *pixels);
 
