@@ -21,6 +21,8 @@ static photic_status try_value(photic_group group, const char *name, const char 
     return photic_option_parse(group, &scratch, name, text, error);
 }
 
+bool looks_like_color(const char *text) { return text[0] == '#' || !text[strspn(text, "0123456789.,eE+- ")]; }
+
 /* The value of --environment or --backdrop says itself whether it is a type, a colour or a file. */
 static photic_status choose_option(Setting *setting, photic_error *error) {
     photic_group group = setting->flag->group;
@@ -28,7 +30,7 @@ static photic_status choose_option(Setting *setting, photic_error *error) {
     bool exists = access(text, F_OK) == 0;
     if (try_value(group, "type", text, NULL) == PHOTIC_OK)
         name = "type";
-    else if (!exists && (text[0] == '#' || !text[strspn(text, "0123456789.,eE+- ")]))
+    else if (!exists && looks_like_color(text))
         name = "color";
     else if (!exists && !strpbrk(text, "./"))
         return refuse(error, "\"%s\" is no file, no colour such as '#ffffff' or 1,1,1, and none of %s", text,
@@ -75,7 +77,7 @@ static photic_status identify(const Command *command, const Flags *flags, const 
 static photic_status parse_flag(const Command *command, char **words, int *next, Arguments *arguments,
                                 photic_error *error) {
     Setting *setting = &arguments->settings[arguments->setting_count++];
-    TRY(identify(command, &arguments->flags, words[(*next)++], setting, error));
+    TRY(identify(command, arguments->flags, words[(*next)++], setting, error));
     const Flag *flag = setting->flag;
     if (setting->text && !flag->value && !flag->option) return refuse(error, "--%s takes no value", flag->name);
     if (!setting->text && !flag->value) setting->text = "true";
@@ -87,10 +89,11 @@ static photic_status parse_flag(const Command *command, char **words, int *next,
 
 photic_status arguments_parse(const Command *command, int count, char **words, Arguments *arguments,
                               photic_error *error) {
-    *arguments = (Arguments){.settings = calloc((size_t)count + 1, sizeof(Setting)),
+    *arguments = (Arguments){.flags = malloc(sizeof(Flags)),
+                             .settings = calloc((size_t)count + 1, sizeof(Setting)),
                              .operands = (const char **)calloc((size_t)count + 1, sizeof(char *))};
-    if (!arguments->settings || !arguments->operands) return fail(error, PHOTIC_OUT_OF_MEMORY, "out of memory");
-    flags_of(command, &arguments->flags);
+    if (!arguments->flags || !arguments->settings || !arguments->operands) return out_of_memory(error);
+    flags_of(command, arguments->flags);
     bool reads_flags = true;
     for (int next = 0; next < count && !arguments->wants_help;) {
         const char *word = words[next];
@@ -109,12 +112,31 @@ photic_status arguments_parse(const Command *command, int count, char **words, A
 }
 
 void arguments_free(Arguments *arguments) {
+    for (size_t i = 0; arguments->base && i < arguments->setting_count; i++) free((void *)arguments->settings[i].text);
+    if (!arguments->base) free(arguments->flags);
     free(arguments->settings);
     free((void *)arguments->operands);
 }
 
+Arguments arguments_over(const Arguments *base) { return (Arguments){.flags = base->flags, .base = base}; }
+
+photic_status arguments_add(Arguments *arguments, const Flag *flag, const char *text, photic_error *error) {
+    Setting setting = {flag, flag->option, text};
+    TRY(check_setting(&setting, error));
+    Setting *settings = reallocarray(arguments->settings, arguments->setting_count + 1, sizeof *settings);
+    if (!settings) return out_of_memory(error);
+    arguments->settings = settings;
+    setting.text = strdup(text);
+    if (!setting.text) return out_of_memory(error);
+    settings[arguments->setting_count++] = setting;
+    return PHOTIC_OK;
+}
+
 const char *argument_value(const Arguments *arguments, const char *flag_name) {
-    for (size_t i = arguments->setting_count; i-- > 0;)
-        if (!strcmp(arguments->settings[i].flag->name, flag_name)) return arguments->settings[i].text;
-    return NULL;
+    for (size_t i = arguments->setting_count; i-- > 0;) {
+        const Setting *setting = &arguments->settings[i];
+        if (strcmp(setting->flag->name, flag_name) != 0) continue;
+        return !setting->flag->value && !setting->option && !strcmp(setting->text, "false") ? NULL : setting->text;
+    }
+    return arguments->base ? argument_value(arguments->base, flag_name) : NULL;
 }

@@ -1,12 +1,11 @@
 #include "frames.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "report.h"
 
-enum { LAST_FRAME = 9999999, USUAL_RATE = 24, USUAL_DIGITS = 4 };
+enum { LAST_FRAME = 9999999, USUAL_RATE = 24 };
 
 static bool take_frame(const char **cursor, long *frame) {
     size_t digits = strspn(*cursor, "0123456789");
@@ -39,21 +38,11 @@ photic_status frames_parse(const Arguments *arguments, Frames *frames, photic_er
     return PHOTIC_OK;
 }
 
-photic_status frames_prepare(Frames *frames, photic_scene *scene, photic_error *error) {
-    double seconds = photic_scene_get_animation_length(scene);
+photic_status frames_complete(Frames *frames, const photic_scene *scene, photic_error *error) {
+    if (!frames->is_sequence || frames->last >= 0) return PHOTIC_OK;
     /* Times are stored as floats, so the last frame may lie a hair past the last key. */
-    double last = floor(seconds * frames->rate * (1 + 1e-6));
-    if (frames->last < 0 && last > LAST_FRAME)
-        return refuse(error, "the animation has more than %d frames", LAST_FRAME);
-    if (frames->last < 0) frames->last = (long)last;
-    return photic_scene_hold_framing(scene, 0, seconds, error);
-}
-
-photic_status frame_path(const char *pattern, long frame, char path[PATH_MAX], photic_error *error) {
-    const char *name = strrchr(pattern, '/') ? strrchr(pattern, '/') + 1 : pattern, *hash = strrchr(name, '#');
-    const char *end = hash ? hash + 1 : strrchr(name, '.') ? strrchr(name, '.') : name + strlen(name), *start = end;
-    while (start > name && start[-1] == '#') start--;
-    int length = snprintf(path, PATH_MAX, "%.*s%s%0*ld%s", (int)(start - pattern), pattern, hash ? "" : ".",
-                          hash ? (int)(end - start) : USUAL_DIGITS, frame, end);
-    return length < PATH_MAX ? PHOTIC_OK : refuse(error, "the name of frame %ld is too long", frame);
+    double last = floor(photic_scene_get_animation_length(scene) * frames->rate * (1 + 1e-6));
+    if (last > LAST_FRAME) return refuse(error, "--frames: the animation has more than %d frames", LAST_FRAME);
+    frames->last = (long)last;
+    return PHOTIC_OK;
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "arguments.h"
+#include "batch.h"
 #include "report.h"
 
 enum { HELP_COLUMN = 32, LINE_WIDTH = 100 };
@@ -73,7 +73,8 @@ void print_command_help(const Command *command, const Flags *flags) {
     printf("Usage: photic %s %s\n\n%s.\n", command->name, command->usage, command->summary);
     if (command->details) printf("%s\n", command->details);
     if (flags->count) printf("\n");
-    for (const OwnFlag *own = command->own_flags; own && own->name; own++) print_flag(flag_named(flags, own->name));
+    for (const OwnFlag *own = command->own_flags; own && own->name && own != RENDER_FLAGS + COMMON_RENDER_FLAGS; own++)
+        print_flag(flag_named(flags, own->name));
     for (const char *const *name = command->common_flags; name && *name; name++) print_flag(flag_named(flags, *name));
     if (command != &HELP_COMMAND && !command->groups) return;
     printf(command->groups ? "\nphotic help GROUP lists every option of a group:\n" : "\nThe groups:\n");
@@ -137,10 +138,10 @@ static void print_markdown(const Flags *flags) {
 }
 
 static photic_status print_topic(const char *topic, const Flags *flags, photic_error *error) {
-    const char *names[PHOTIC_GROUP_COUNT];
-    bool is_all = !strcmp(topic, "all"), is_known = is_all;
-    if (is_all) printf("Flags of photic render itself:\n");
-    for (size_t i = 0; is_all && i < flags->count; i++)
+    const char *names[PHOTIC_GROUP_COUNT + 1] = {[PHOTIC_GROUP_COUNT] = "batch"};
+    bool is_all = !strcmp(topic, "all"), is_known = is_all || !strcmp(topic, "batch");
+    if (is_known) printf("Flags of photic render itself, for batches and long jobs:\n");
+    for (size_t i = 0; is_known && i < flags->count; i++)
         if (flags->items[i].group == PHOTIC_GROUP_COUNT) print_flag(&flags->items[i]);
     for (photic_group group = 0; group < PHOTIC_GROUP_COUNT; group++) {
         names[group] = photic_option_table_of(group)->name;
@@ -151,7 +152,7 @@ static photic_status print_topic(const char *topic, const Flags *flags, photic_e
     }
     if (is_known) return PHOTIC_OK;
     return refuse(error, "unknown group \"%s\"; the nearest is \"%s\"", topic,
-                  photic_option_nearest(topic, names, PHOTIC_GROUP_COUNT));
+                  photic_option_nearest(topic, names, PHOTIC_GROUP_COUNT + 1));
 }
 
 static photic_status run_help(const Arguments *arguments, photic_error *error) {

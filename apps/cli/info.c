@@ -13,10 +13,6 @@ static void keep_notice(void *notices, const char *text) {
         report_notice(NULL, text);
 }
 
-static void keep_description(void *description, const char *json) {
-    *(json_t **)description = json_loads(json, 0, NULL);
-}
-
 static photic_status describe(const Arguments *arguments, json_t *notices, json_t **description, photic_error *error) {
     photic_engine_options options = photic_engine_defaults();
     options.device = PHOTIC_DEVICE_CPU;
@@ -30,11 +26,11 @@ static photic_status describe(const Arguments *arguments, json_t *notices, json_
     photic_status status = photic_engine_create(&options, &engine, error);
     if (status == PHOTIC_OK) status = photic_scene_create(engine, &scene, error);
     if (status == PHOTIC_OK) status = photic_scene_load(scene, &model, NULL, error);
-    if (status == PHOTIC_OK) status = photic_scene_describe(scene, keep_description, (void *)description, error);
+    if (status == PHOTIC_OK) status = describe_scene(scene, description, error);
     photic_scene_destroy(scene);
     photic_engine_destroy(engine);
     if (status != PHOTIC_OK || json_object_set(*description, "notices", notices) == 0) return status;
-    return fail(error, PHOTIC_OUT_OF_MEMORY, "out of memory");
+    return out_of_memory(error);
 }
 
 /* Quoted as in a scene file, which also keeps control characters off the terminal. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "events.h"
 #include "json_output.h"
 #include "progress.h"
 #include "report.h"
@@ -17,101 +18,28 @@ static photic_status take_save_interval(Job *job, photic_error *error) {
 photic_status job_start(Job *job, const Arguments *arguments, photic_error *error) {
     double start = clock_seconds();
     job->arguments = arguments;
+    TRY(ledger_open(&job->ledger, error));
     TRY(take_save_interval(job, error));
     photic_engine_options engine = photic_engine_defaults();
     engine.notice = report_notice;
     TRY(arguments_apply(arguments, PHOTIC_GROUP_ENGINE, &engine, error));
     TRY(photic_engine_create(&engine, &job->engine, error));
+    TRY(photic_display_create(job->engine, NULL, &job->display, error));
     job->load_seconds = clock_seconds() - start;
     return PHOTIC_OK;
 }
 
-static void drop_render(Job *job) {
+void job_drop_render(Job *job) {
     cancel_on_signal(NULL);
     photic_render_destroy(job->render);
     job->render = NULL;
 }
 
-static void drop_scene(Job *job) {
-    drop_render(job);
-    photic_scene_destroy(job->scene);
-    job->scene = NULL;
-    job->series = NULL;
-}
-
 void job_end(Job *job) {
-    drop_scene(job);
+    job_drop_scene(job);
     photic_display_destroy(job->display);
     photic_engine_destroy(job->engine);
-}
-
-/* ---- Loading ---- */
-
-/* Runs before the scene loads, to refuse a bad output at once, and again with the scene file's own settings. */
-static photic_status prepare_display(Job *job, const char *output, photic_error *error) {
-    photic_display_destroy(job->display);
-    job->display = NULL;
-    photic_display_options options = job->settings.display;
-    TRY(arguments_apply(job->arguments, PHOTIC_GROUP_DISPLAY, &options, error));
-    TRY(photic_display_create(job->engine, &options, &job->display, error));
-    return photic_display_check(job->display, output, error);
-}
-
-static photic_status override_view(Job *job, photic_error *error) {
-    photic_camera_options camera = photic_scene_get_camera(job->scene);
-    photic_environment_options environment = photic_scene_get_environment(job->scene);
-    photic_backdrop_options backdrop = photic_scene_get_backdrop(job->scene);
-    TRY(arguments_apply(job->arguments, PHOTIC_GROUP_CAMERA, &camera, error));
-    TRY(arguments_apply(job->arguments, PHOTIC_GROUP_ENVIRONMENT, &environment, error));
-    TRY(arguments_apply(job->arguments, PHOTIC_GROUP_BACKDROP, &backdrop, error));
-    TRY(photic_scene_set_camera(job->scene, &camera, error));
-    TRY(photic_scene_set_environment(job->scene, &environment, error));
-    return photic_scene_set_backdrop(job->scene, &backdrop, error);
-}
-
-static photic_status load_scene(Job *job, const Series *series, photic_error *error) {
-    photic_model_options model = photic_model_defaults();
-    model.file = series->input;
-    const char *outputs[] = {series->output, series->stats_file, NULL};
-    model.outputs = outputs;
-    photic_render_options flagged = photic_render_defaults();
-    TRY(arguments_apply(job->arguments, PHOTIC_GROUP_RENDER, &flagged, error));
-    model.aov = flagged.aov;
-    if (series->frames.is_sequence) model.animation_time = 0;
-    TRY(arguments_apply(job->arguments, PHOTIC_GROUP_MODEL, &model, error));
-    TRY(photic_scene_create(job->engine, &job->scene, error));
-    return photic_scene_load(job->scene, &model, &job->settings, error);
-}
-
-photic_status job_load(Job *job, Series *series, photic_error *error) {
-    double start = clock_seconds();
-    report_status("Loading");
-    drop_scene(job);
-    job->arguments = series->arguments;
-    job->settings = (photic_settings){photic_render_defaults(), photic_display_defaults()};
-    TRY(prepare_display(job, series->output, error));
-    TRY(load_scene(job, series, error));
-    TRY(prepare_display(job, series->output, error));
-    TRY(arguments_apply(job->arguments, PHOTIC_GROUP_RENDER, &job->settings.render, error));
-    TRY(override_view(job, error));
-    TRY(series_complete(series, job->scene, error));
-    job->series = series;
-    job->load_seconds += clock_seconds() - start;
-    return PHOTIC_OK;
-}
-
-/* ---- One shot ---- */
-
-photic_status job_aim(Job *job, const Shot *shot, photic_error *error) {
-    job->shot = *shot;
-    drop_render(job);
-    if (shot->frame < 0) return PHOTIC_OK;
-    double rate = job->series->frames.rate;
-    if (job->settings.render.aov >> PHOTIC_OUTPUT_MOTION & 1) {
-        TRY(photic_scene_set_animation_time(job->scene, (double)(shot->frame - 1) / rate, error));
-        TRY(photic_scene_remember_pose(job->scene, &job->settings.render, error));
-    }
-    return photic_scene_set_animation_time(job->scene, (double)shot->frame / rate, error);
+    ledger_close(&job->ledger);
 }
 
 photic_status job_build(Job *job, photic_error *error) {
@@ -119,7 +47,7 @@ photic_status job_build(Job *job, photic_error *error) {
     report_status("Building");
     photic_status status = photic_scene_commit(job->scene, NULL, error);
     if (status == PHOTIC_OK) status = photic_render_create(job->scene, &job->settings.render, &job->render, error);
-    job->build_seconds = clock_seconds() - start;
+    job->build_seconds += clock_seconds() - start;
     return status == PHOTIC_INVALID ? refuse(error, "%s: %s", job->series->input, error->message) : status;
 }
 
@@ -129,7 +57,8 @@ static photic_status save_so_far(const Job *job, photic_error *error) {
     photic_display *display = NULL;
     TRY(arguments_apply(job->arguments, PHOTIC_GROUP_DISPLAY, &options, error));
     TRY(photic_display_create(job->engine, &options, &display, error));
-    photic_status status = photic_display_save(display, job->render, job->shot.output, error);
+    photic_status status =
+        photic_display_save(display, job->render, job->is_alone ? job->shot.output : job->shot.partial_output, error);
     photic_display_destroy(display);
     return status;
 }
@@ -142,6 +71,8 @@ static bool follow_progress(void *user, const photic_render_stats *stats) {
         if (save_so_far(job, &error) != PHOTIC_OK) report("%s; sampling goes on", error.message);
         job->save_at = stats->sampling_seconds + job->save_seconds;
     }
+    announce(job->arguments, "progress", job->series, &job->shot,
+             json_pack("{sfsf}", "progress", stats->progress, "samples", stats->samples));
     return show_progress(NULL, stats);
 }
 
@@ -150,7 +81,12 @@ photic_status job_sample(Job *job, photic_error *error) {
     job->save_at = job->save_seconds;
     photic_status status = photic_render_converge(job->render, follow_progress, job, error);
     job->was_interrupted = status == PHOTIC_CANCELLED;
-    if (!job->was_interrupted) return status;
+    if (!job->was_interrupted || !job->is_alone) return status;
+    photic_render_state state = PHOTIC_RENDER_STARTING;
+    while (state == PHOTIC_RENDER_STARTING) {
+        status = photic_render_refine(job->render, 0, &state, error);
+        if (status != PHOTIC_OK && status != PHOTIC_CANCELLED) return status;
+    }
     report("interrupted at %.1f samples per pixel; writing the picture so far to %s (interrupt again to quit)",
            photic_render_get_stats(job->render).samples, job->shot.output);
     return PHOTIC_OK;
@@ -159,10 +95,14 @@ photic_status job_sample(Job *job, photic_error *error) {
 photic_status job_save(Job *job, photic_error *error) {
     double start = clock_seconds();
     report_status("Finishing the picture");
+    /* The picture comes last, since it marks the shot as finished. */
+    if (*job->shot.camera_file) TRY(job_save_camera(job, error));
     TRY(photic_display_save(job->display, job->render, job->shot.output, error));
+    if (job->save_seconds > 0 && !job->is_alone) (void)remove(job->shot.partial_output);
     job->display_seconds = clock_seconds() - start;
     clear_status();
     if (*job->shot.stats_file) TRY(json_output_write(job->shot.stats_file, job_stats(job), error));
+    announce(job->arguments, "finished", job->series, &job->shot, job_stats(job));
     photic_render_stats stats = photic_render_get_stats(job->render);
     if (stats.invalid_samples)
         report("%llu samples were not finite and count as black; this is a fault in Photic",

@@ -6,32 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "command.h"
 #include "report.h"
-
-static const char *name_of(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
-
-static void folder_of(const char *path, char folder[PATH_MAX]) {
-    (void)snprintf(folder, PATH_MAX, "%.*s.", (int)(name_of(path) - path), path);
-}
-
-static bool is_same_entry(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-bool is_same_file(const char *a, const char *b) {
-    char folders[2][PATH_MAX];
-    folder_of(a, folders[0]);
-    folder_of(b, folders[1]);
-    return is_same_entry(a, b) || (!strcmp(name_of(a), name_of(b)) && is_same_entry(folders[0], folders[1]));
-}
-
-/* Such as a pipe or /dev/null, which must be written to and not replaced. */
-static bool is_stream(const char *path) {
-    struct stat entry;
-    return stat(path, &entry) == 0 && !S_ISREG(entry.st_mode);
-}
 
 photic_status json_output_check(const char *path, photic_error *error) {
     if (!strcmp(path, "-")) return PHOTIC_OK;
@@ -69,13 +45,30 @@ static bool replace(const char *path, const json_t *document) {
 }
 
 photic_status json_output_write(const char *path, json_t *document, photic_error *error) {
-    if (!document) return fail(error, PHOTIC_OUT_OF_MEMORY, "out of memory");
+    if (!document) return out_of_memory(error);
     bool is_written = false;
-    if (!strcmp(path, "-") || is_same_entry(path, "/dev/stdout"))
+    if (is_standard_output(path))
         is_written = write_to(stdout, document);
     else
         is_written = is_stream(path) ? write_and_close(fopen(path, "w"), document) : replace(path, document);
     photic_status status = is_written ? PHOTIC_OK : fail(error, PHOTIC_FAILED, "%s: %s", path, strerror(errno));
     json_decref(document);
     return status;
+}
+
+json_t *json_text(const char *text) {
+    json_t *string = text ? json_string(text) : NULL;
+    if (string || !text) return string;
+    char plain[PATH_MAX] = "";
+    for (size_t i = 0; text[i] && i + 1 < sizeof plain; i++) plain[i] = (char)(text[i] & 0x80 ? '?' : text[i]);
+    return json_string(plain);
+}
+
+static void keep_description(void *description, const char *json) {
+    *(json_t **)description = json_loads(json, 0, NULL);
+}
+
+photic_status describe_scene(const photic_scene *scene, json_t **description, photic_error *error) {
+    TRY(photic_scene_describe(scene, keep_description, (void *)description, error));
+    return *description ? PHOTIC_OK : out_of_memory(error);
 }

@@ -20,7 +20,7 @@ static photic_status run_command(const Command *command, int count, char **words
     Arguments arguments;
     photic_status status = arguments_parse(command, count, words, &arguments, error);
     if (status == PHOTIC_OK && arguments.wants_help)
-        print_command_help(command, &arguments.flags);
+        print_command_help(command, arguments.flags);
     else if (status == PHOTIC_OK)
         status = command->run(&arguments, error);
     arguments_free(&arguments);

@@ -67,3 +67,5 @@ void cancel_on_signal(photic_render *render) {
             sigaction(numbers[i], &action, NULL);
     }
 }
+
+bool was_signalled(void) { return first_signal_time != 0; }

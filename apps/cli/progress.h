@@ -9,3 +9,4 @@ bool show_progress(void *user, const photic_render_stats *stats);
 
 /* From now on, SIGINT or SIGTERM cancels `render`, and a second one ends the program. NULL puts an end to this. */
 void cancel_on_signal(photic_render *render);
+bool was_signalled(void);

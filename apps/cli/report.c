@@ -21,6 +21,10 @@ void record_failure(photic_error *error, photic_status status, const char *forma
     error->status = status;
 }
 
+photic_status locate(photic_error *error, photic_status status, const char *place) {
+    return status == PHOTIC_OK || !place ? status : fail(error, status, "%s: %s", place, error->message);
+}
+
 void report(const char *format, ...) {
     char text[2 * sizeof(photic_error)], harmless[4 * sizeof text], *out = harmless;
     va_list arguments;

@@ -7,7 +7,11 @@
 /* Records the cause and gives `status`. A macro, so that analysers see the value. */
 #define fail(error, status, ...) (record_failure(error, status, __VA_ARGS__), (status))
 #define refuse(error, ...) fail(error, PHOTIC_INVALID, __VA_ARGS__)
+#define out_of_memory(error) fail(error, PHOTIC_OUT_OF_MEMORY, "out of memory")
 void record_failure(photic_error *error, photic_status status, const char *format, ...) PRINTF_LIKE(3);
+
+/* Puts a place before the message of a failure. NULL is none. */
+photic_status locate(photic_error *error, photic_status status, const char *place);
 
 /* One line. Control characters, which names in files may hold, are written as escapes. */
 void report(const char *format, ...) PRINTF_LIKE(1);

@@ -20,6 +20,7 @@ json_t *job_stats(const Job *job) {
                 {"build_seconds", json_real(job->build_seconds)},
                 {"sampling_seconds", json_real(render.sampling_seconds)},
                 {"display_seconds", json_real(job->display_seconds)},
+                {"bytes", json_integer((json_int_t)engine.bytes)},
                 {"peak_bytes", json_integer((json_int_t)engine.peak_bytes)},
                 {"invalid_samples", json_integer((json_int_t)render.invalid_samples)},
                 {"rays", json_integer((json_int_t)render.rays)},

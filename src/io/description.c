@@ -33,11 +33,13 @@ static json_t *objects_of(const Scene *scene, size_t *triangles) {
     json_t *list = json_array();
     const SceneObject *objects = scene->objects.items;
     for (size_t first = 0, end = 0; first < scene->objects.count; first = end) {
-        const Mesh *mesh = &scene->meshes.items[objects[first].mesh].mesh;
+        end = first + 1;
+        if (!objects[first].stamp) continue;
+        const Mesh *mesh = object_mesh(scene, &objects[first]);
         Box bounds = box_empty();
         size_t instances = 0;
-        for (; end < scene->objects.count &&
-               (end == first || (!objects[end].name && objects[end].mesh == objects[first].mesh));
+        for (end = first; end < scene->objects.count && objects[end].stamp &&
+                          (end == first || (!objects[end].name && objects[end].mesh == objects[first].mesh));
              end++) {
             bounds = box_union(bounds, object_box(scene, &objects[end]));
             instances += objects[end].copy_count;
@@ -99,12 +101,12 @@ static json_t *choices_of(const Scene *scene, ModelChoiceKind kind) {
 photic_status scene_describe(const Scene *scene, char **text, photic_error *error) {
     size_t triangles = 0;
     json_t *objects = objects_of(scene, &triangles);
-    Box bounds = scene->objects.count ? subject_bounds(scene) : box_empty();
+    Box bounds = scene->objects.count > scene->removed_objects ? subject_bounds(scene) : box_empty();
     json_t *root = json_pack("{sI sI so so so so so so so so}", "triangles", (json_int_t)triangles, "lights",
-                             (json_int_t)scene->lights.count, "bounds", box_of(bounds), "objects", objects, "materials",
-                             materials_of(scene), "images", images_of(scene), "cameras", cameras_of(scene), "variants",
-                             choices_of(scene, MODEL_VARIANT), "scenes", choices_of(scene, MODEL_SCENE), "animations",
-                             choices_of(scene, MODEL_ANIMATION));
+                             (json_int_t)(scene->lights.count - scene->removed_lights), "bounds", box_of(bounds),
+                             "objects", objects, "materials", materials_of(scene), "images", images_of(scene),
+                             "cameras", cameras_of(scene), "variants", choices_of(scene, MODEL_VARIANT), "scenes",
+                             choices_of(scene, MODEL_SCENE), "animations", choices_of(scene, MODEL_ANIMATION));
     size_t size = root ? json_dumpb(root, NULL, 0, JSON_COMPACT) : 0;
     *text = size ? allocate(scene->host.memory, char, size + 1) : NULL;
     if (*text) json_dumpb(root, *text, size, JSON_COMPACT);

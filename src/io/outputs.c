@@ -6,11 +6,14 @@
 #include "base/text.h"
 #include "io/file.h"
 
+static photic_status refuse_output(const char *output, photic_error *error) {
+    return fail(error, PHOTIC_INVALID, "%s is an input, and will not be overwritten; choose another output", output);
+}
+
 static photic_status check_apart(const char *output, const char *input, photic_error *error) {
     struct stat written, read;
     if (stat(output, &written) != 0 || stat(input, &read) != 0) return PHOTIC_OK;
-    if (written.st_dev != read.st_dev || written.st_ino != read.st_ino) return PHOTIC_OK;
-    return fail(error, PHOTIC_INVALID, "%s is an input, and will not be overwritten; choose another output", output);
+    return written.st_dev == read.st_dev && written.st_ino == read.st_ino ? refuse_output(output, error) : PHOTIC_OK;
 }
 
 void output_name(photic_output kind, char name[OUTPUT_NAME_SIZE]) {
@@ -65,5 +68,5 @@ photic_status check_not_output(const photic_model_options *options, const char *
         TRY(check_apart(*output, input, error));
         if (options->aov) TRY(check_siblings(*output, options->aov, input, error));
     }
-    return PHOTIC_OK;
+    return !options->may_read || options->may_read(options->user, input) ? PHOTIC_OK : refuse_output(input, error);
 }

@@ -5,13 +5,13 @@
 
 /* How many entries of Scene.slots are the object's. */
 static inline uint32_t slots_with_variants(const Scene *scene, const SceneObject *object) {
-    return scene->meshes.items[object->mesh].mesh.slot_count * (1 + object->variant_count);
+    return object_mesh(scene, object)->slot_count * (1 + object->variant_count);
 }
 
 /* Whether an earlier set has the same material in the same slot. */
 static inline bool repeats_earlier_variant(const Scene *scene, const SceneObject *object, uint32_t entry) {
     const uint32_t *slots = scene->slots.items + object->first_slot;
-    uint32_t count = scene->meshes.items[object->mesh].mesh.slot_count;
+    uint32_t count = object_mesh(scene, object)->slot_count;
     for (uint32_t earlier = entry % count; earlier < entry; earlier += count)
         if (slots[earlier] == slots[entry]) return true;
     return false;

@@ -82,8 +82,6 @@ static void read_lists(Reader *reader) {
     gltf->lists.skins = get_list(reader, root, "skins");
     gltf->lists.textures = get_list(reader, root, "textures");
     gltf->lists.variants = get_list(reader, get_extension(reader, root, "KHR_materials_variants"), "variants");
-    const char *variant = gltf->load.options->variant;
-    gltf->variant = variant ? find_named(reader, gltf->lists.variants, "variant", variant) : NONE;
 
     gltf->buffers = reader_allocate(reader, json_array_size(gltf->lists.buffers), sizeof *gltf->buffers);
     gltf->views = reader_allocate(reader, json_array_size(gltf->lists.views), sizeof *gltf->views);
@@ -109,20 +107,22 @@ static void decode_all(Reader *reader) {
     reader_for_each(reader, reader->gltf->pictures.count + reader->gltf->shapes.count, decode_one);
 }
 
+void gltf_add_choice(Reader *reader, ModelChoiceKind kind, const char *name, double seconds) {
+    const Gltf *gltf = reader->gltf;
+    ModelChoice *choice = array_push(gltf->memory, &gltf->load.scene->model_choices);
+    if (!reader_has_memory(reader, choice)) return;
+    *choice = (ModelChoice){kind, name ? memory_copy_text(gltf->memory, name) : NULL, seconds};
+    if (name) reader_has_memory(reader, choice->name);
+}
+
 static void list_choices(Reader *reader) {
     const Gltf *gltf = reader->gltf;
-    const json_t *lists[] = {[MODEL_VARIANT] = gltf->lists.variants,
-                             [MODEL_SCENE] = gltf->lists.scenes,
-                             [MODEL_ANIMATION] = gltf->lists.animations};
-    for (ModelChoiceKind kind = MODEL_VARIANT; kind <= MODEL_ANIMATION; kind++) {
+    const json_t *lists[] = {[MODEL_SCENE] = gltf->lists.scenes, [MODEL_ANIMATION] = gltf->lists.animations};
+    for (ModelChoiceKind kind = MODEL_SCENE; kind <= MODEL_ANIMATION; kind++) {
         for (size_t i = 0; i < json_array_size(lists[kind]); i++) {
             const json_t *item = json_array_get(lists[kind], i);
-            const char *name = get_text(reader, item, "name", NULL);
-            ModelChoice *choice = array_push(gltf->memory, &gltf->load.scene->model_choices);
-            if (!reader_has_memory(reader, choice)) return;
-            *choice = (ModelChoice){kind, name ? memory_copy_text(gltf->memory, name) : NULL,
-                                    kind == MODEL_ANIMATION ? gltf_animation_length(reader, item) : 0};
-            if (name) reader_has_memory(reader, choice->name);
+            gltf_add_choice(reader, kind, get_text(reader, item, "name", NULL),
+                            kind == MODEL_ANIMATION ? gltf_animation_length(reader, item) : 0);
         }
     }
 }
@@ -150,8 +150,8 @@ static void gltf_free(void *state) {
     Gltf *gltf = state;
     free_spans(gltf->buffers);
     free_spans(gltf->views);
-    void *blocks[] = {gltf->images, gltf->materials,      gltf->mesh_shapes,  gltf->nodes,
-                      gltf->order,  gltf->pictures.items, gltf->shapes.items, gltf->slots.items};
+    void *blocks[] = {gltf->images,         gltf->materials,    gltf->mesh_shapes, gltf->nodes,         gltf->order,
+                      gltf->pictures.items, gltf->shapes.items, gltf->slots.items, gltf->variants.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) memory_free(blocks[i]);
     json_decref(gltf->root);
     options_free_texts(PHOTIC_GROUP_MODEL, &gltf->options);
@@ -167,14 +167,28 @@ static photic_status keep_playing(Gltf *gltf, photic_error *error) {
     TRY(options_copy_texts(gltf->memory, PHOTIC_GROUP_MODEL, &gltf->options, error));
     ModelPlayer *player = array_push(gltf->memory, &gltf->load.scene->players);
     if (!player) return out_of_memory(error);
-    *player = (ModelPlayer){.state = gltf, .seconds = gltf->seconds, .move_to = gltf_move_to, .release = gltf_free};
+    *player = (ModelPlayer){.state = gltf,
+                            .seconds = gltf->seconds,
+                            .to_world = &gltf->to_world,
+                            .move_to = gltf_move_to,
+                            .release = gltf_free};
     return PHOTIC_OK;
 }
 
 photic_status gltf_load(ModelLoad *load, photic_error *error) {
-    static void (*const STEPS[])(Reader *) = {
-        gltf_parse,      check_asset,      read_lists, gltf_load_buffers, gltf_read_nodes, gltf_choose_animations,
-        gltf_pose_nodes, gltf_plan_shapes, decode_all, gltf_place_nodes,  list_choices,    report_losses};
+    static void (*const STEPS[])(Reader *) = {gltf_parse,
+                                              check_asset,
+                                              read_lists,
+                                              gltf_choose_variants,
+                                              gltf_load_buffers,
+                                              gltf_read_nodes,
+                                              gltf_choose_animations,
+                                              gltf_pose_nodes,
+                                              gltf_plan_shapes,
+                                              decode_all,
+                                              gltf_place_nodes,
+                                              list_choices,
+                                              report_losses};
     Memory *memory = load->scene->host.memory;
     Gltf *gltf = allocate(memory, Gltf, 1);
     if (!gltf) return out_of_memory(error);

@@ -49,6 +49,7 @@ typedef struct GltfShape {
     uint32_t node;     /* the first that shows it, and the only one if it has a pose of its own */
     bool deforms;      /* from one time to another */
     size_t first_slot; /* into Gltf.slots, one for each primitive */
+    bool has_variants; /* then as many follow for each of Gltf.variants */
 } GltfShape;
 
 struct Gltf {
@@ -80,8 +81,12 @@ struct Gltf {
     ARRAY(GltfPicture) pictures;
     ARRAY(GltfShape) shapes;
     ARRAY(photic_material_id) slots;
+    ARRAY(uint32_t) variants; /* those to switch between; `variant` is the first, if there are any */
     atomic_size_t skipped_primitives, dropped_triangles;
 };
+
+/* gltf.c */
+void gltf_add_choice(Reader *reader, ModelChoiceKind kind, const char *name, double seconds);
 
 /* buffers.c */
 void gltf_parse(Reader *reader);
@@ -94,7 +99,13 @@ photic_texture_id gltf_add_texture(Reader *reader, const json_t *info, photic_te
 void gltf_decode_picture(Reader *reader, const GltfPicture *picture);
 
 /* materials.c. The first call for a material adds it to the scene; later ones may come from any thread. */
-const GltfMaterial *gltf_material_of(Reader *reader, const json_t *primitive);
+const GltfMaterial *gltf_material_of(Reader *reader, const json_t *primitive, uint32_t variant);
+
+/* variants.c */
+void gltf_choose_variants(Reader *reader);
+const json_t *gltf_mappings_of(Reader *reader, const json_t *primitive);
+void gltf_plan_variants(Reader *reader, GltfShape *shape);      /* right after its own slots */
+void gltf_add_variants(Reader *reader, const GltfShape *shape); /* to the object that was added last */
 
 /* meshes.c */
 void gltf_plan_shapes(Reader *reader);

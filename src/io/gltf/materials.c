@@ -213,21 +213,21 @@ static void read_material(Builder *builder) {
     read_iridescence(builder);
 }
 
-static uint32_t material_index(Reader *reader, const json_t *primitive) {
+static uint32_t material_index(Reader *reader, const json_t *primitive, uint32_t variant) {
     const Gltf *gltf = reader->gltf;
-    const json_t *mappings = get_list(reader, get_extension(reader, primitive, "KHR_materials_variants"), "mappings");
-    for (size_t i = 0; gltf->variant != NONE && i < json_array_size(mappings); i++) {
+    const json_t *mappings = gltf_mappings_of(reader, primitive);
+    for (size_t i = 0; variant != NONE && i < json_array_size(mappings); i++) {
         const json_t *mapping = json_array_get(mappings, i), *variants = get_array(reader, mapping, "variants");
         for (size_t k = 0; k < json_array_size(variants); k++)
-            if (index_at(reader, variants, k, gltf->lists.variants) == gltf->variant)
+            if (index_at(reader, variants, k, gltf->lists.variants) == variant)
                 return need_index(reader, mapping, "material", gltf->lists.materials);
     }
     return get_index(reader, primitive, "material", gltf->lists.materials);
 }
 
-const GltfMaterial *gltf_material_of(Reader *reader, const json_t *primitive) {
+const GltfMaterial *gltf_material_of(Reader *reader, const json_t *primitive, uint32_t variant) {
     Gltf *gltf = reader->gltf;
-    uint32_t index = material_index(reader, primitive);
+    uint32_t index = material_index(reader, primitive, variant);
     GltfMaterial *material = &gltf->materials[index == NONE ? json_array_size(gltf->lists.materials) : index];
     if (material->id.stamp || !is_ok(reader)) return material;
 

@@ -8,7 +8,7 @@ static void plan_slots(Reader *reader, const json_t *mesh) {
     const json_t *primitives = get_list(reader, mesh, "primitives");
     reader_spend(reader, mesh, json_array_size(primitives), sizeof(Primitive));
     for (size_t i = 0; i < json_array_size(primitives) && is_ok(reader); i++) {
-        photic_material_id material = gltf_material_of(reader, json_array_get(primitives, i))->id;
+        photic_material_id material = gltf_material_of(reader, json_array_get(primitives, i), gltf->variant)->id;
         photic_material_id *slot = array_push(gltf->memory, &gltf->slots);
         if (reader_has_memory(reader, slot)) *slot = material;
     }
@@ -32,6 +32,7 @@ static uint32_t plan_shape(Reader *reader, uint32_t index) {
     Mesh empty = {.slot_count = 1, .bounds = box_empty()};
     adopt(reader, NULL, scene_add_mesh(gltf->load.scene, &empty, &shape->id, reader->error));
     plan_slots(reader, shape->mesh);
+    gltf_plan_variants(reader, shape);
     if (!is_posed) gltf->mesh_shapes[mesh] = (uint32_t)gltf->shapes.count;
     return (uint32_t)gltf->shapes.count - 1;
 }

@@ -13,7 +13,8 @@ static void add_object(Reader *reader, const GltfNode *node, photic_object_optio
         at_close = transform_multiply(&gltf->to_world, &node->to_model_at_close);
         object.end_matrix = (const double *)at_close.rows;
     }
-    adopt(reader, node->json, scene_add_object(gltf->load.scene, &object, NULL, reader->error));
+    if (adopt(reader, node->json, scene_add_object(gltf->load.scene, &object, NULL, reader->error)))
+        gltf_add_variants(reader, &gltf->shapes.items[node->shape]);
 }
 
 enum { TRANSLATION, ROTATION, SCALE, COLOR, KINDS };

@@ -17,6 +17,10 @@ static void deform_again(Reader *reader, size_t index) {
     mesh_free(&posed);
 }
 
+#define COPY_AIM(to, from)                                                                                             \
+    (memcpy((to).position, (from).position, sizeof(double[3])), memcpy((to).target, (from).target, sizeof(double[3])), \
+     memcpy((to).up, (from).up, sizeof(double[3])))
+
 /* The model has been placed twice: from `first` when it was loaded, and from `fresh` just now. */
 static void copy_places(Scene *scene, const SceneMark *first, const SceneMark *fresh) {
     for (size_t i = 0; fresh->objects + i < scene->objects.count; i++) {
@@ -26,19 +30,11 @@ static void copy_places(Scene *scene, const SceneMark *first, const SceneMark *f
         if (to->motion != NONE && from->motion != NONE)
             scene->motions.items[to->motion] = scene->motions.items[from->motion];
     }
-    for (size_t i = 0; fresh->lights + i < scene->lights.count; i++) {
-        photic_light_options *to = &scene->lights.items[first->lights + i].options;
-        const photic_light_options *from = &scene->lights.items[fresh->lights + i].options;
-        memcpy(to->position, from->position, sizeof to->position);
-        memcpy(to->target, from->target, sizeof to->target);
-        memcpy(to->up, from->up, sizeof to->up);
-    }
-    for (size_t i = 0; fresh->model_cameras + i < scene->model_cameras.count; i++) {
-        photic_camera_options *to = &scene->model_cameras.items[first->model_cameras + i];
-        const char *name = to->name;
-        *to = scene->model_cameras.items[fresh->model_cameras + i];
-        to->name = name;
-    }
+    for (size_t i = 0; fresh->lights + i < scene->lights.count; i++)
+        COPY_AIM(scene->lights.items[first->lights + i].options, scene->lights.items[fresh->lights + i].options);
+    for (size_t i = 0; fresh->model_cameras + i < scene->model_cameras.count; i++)
+        COPY_AIM(scene->model_cameras.items[first->model_cameras + i],
+                 scene->model_cameras.items[fresh->model_cameras + i]);
 }
 
 photic_status gltf_move_to(void *state, double time, photic_error *error) {

@@ -57,7 +57,7 @@ static void open_attributes(Reader *reader, Primitive *primitive) {
     if (primitive->normals.data) primitive->tangents = primitive_attribute(reader, primitive, owner, "TANGENT", 4, 4);
     primitive->colors = primitive_attribute(reader, primitive, owner, "COLOR_0", 3, 4);
     primitive->colors.normalized = true; /* as it must be, though some exporters leave that out */
-    const GltfMaterial *material = gltf_material_of(reader, primitive->json);
+    const GltfMaterial *material = gltf_material_of(reader, primitive->json, reader->gltf->variant);
     for (int set = 0; set < 2; set++) {
         char name[32];
         text_format(name, sizeof name, "TEXCOORD_%zu", material->uv_sets[set]);
