@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "job.h"
+#include "check.h"
 #include "progress.h"
 #include "report.h"
 
@@ -54,6 +54,7 @@ static photic_status meter(Job *job, const Shot *shot, photic_error *error) {
     if (!is_needed || (job->is_metered && job->metered_camera == shot->camera)) return PHOTIC_OK;
     TRY(photic_scene_set_variant(job->scene, NULL, error));
     TRY(set_moment(job, shot->camera, 0, 0, error));
+    TRY(job_check_memory(job, error));
     TRY(photic_scene_commit(job->scene, NULL, error));
     TRY(photic_display_meter(job->display, job->scene, &job->settings.render, error));
     job->is_metered = true;

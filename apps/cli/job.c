@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "check.h"
 #include "events.h"
 #include "json_output.h"
 #include "progress.h"
@@ -45,7 +46,8 @@ void job_end(Job *job) {
 photic_status job_build(Job *job, photic_error *error) {
     double start = clock_seconds();
     report_status("Building");
-    photic_status status = photic_scene_commit(job->scene, NULL, error);
+    photic_status status = job_check_memory(job, error);
+    if (status == PHOTIC_OK) status = photic_scene_commit(job->scene, NULL, error);
     if (status == PHOTIC_OK) status = photic_render_create(job->scene, &job->settings.render, &job->render, error);
     job->build_seconds += clock_seconds() - start;
     return status == PHOTIC_INVALID ? refuse(error, "%s: %s", job->series->input, error->message) : status;
@@ -53,10 +55,8 @@ photic_status job_build(Job *job, photic_error *error) {
 
 /* A display of its own keeps the exposure of the finished picture from being measured on a noisy one. */
 static photic_status save_so_far(const Job *job, photic_error *error) {
-    photic_display_options options = job->settings.display;
     photic_display *display = NULL;
-    TRY(arguments_apply(job->arguments, PHOTIC_GROUP_DISPLAY, &options, error));
-    TRY(photic_display_create(job->engine, &options, &display, error));
+    TRY(photic_display_create(job->engine, &job->settings.display, &display, error));
     photic_status status =
         photic_display_save(display, job->render, job->is_alone ? job->shot.output : job->shot.partial_output, error);
     photic_display_destroy(display);

@@ -28,6 +28,7 @@ typedef struct Job {
     const char *metered_camera;
     double load_seconds, build_seconds, display_seconds;
     bool was_interrupted;
+    bool fits_budget;             /* a shot of this series has passed its preflight */
     double save_seconds, save_at; /* between pictures of the work so far; 0 for none */
     void *user;                   /* of the BatchHooks */
 } Job;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "job.h"
+#include "check.h"
 #include "json_output.h"
 #include "plan.h"
 #include "progress.h"
@@ -134,7 +134,7 @@ static photic_status take_up(Job *job, Series *series, photic_error *error) {
     job->arguments = series->arguments;
     TRY(is_loaded ? reuse_scene(job, series, error) : load_scene(job, series, error));
     job->series = series;
-    job->is_metered = false;
+    job->is_metered = job->fits_budget = false;
     job->settings = job->loaded_settings;
     TRY(arguments_apply(job->arguments, PHOTIC_GROUP_RENDER, &job->settings.render, error));
     TRY(arguments_apply(job->arguments, PHOTIC_GROUP_DISPLAY, &job->settings.display, error));
@@ -148,7 +148,7 @@ static photic_status take_up(Job *job, Series *series, photic_error *error) {
 photic_status job_load(Job *job, Series *series, photic_error *error) {
     double start = clock_seconds();
     report_status("Loading");
-    photic_status status = take_up(job, series, error);
+    photic_status status = refuse_past_budget(job, take_up(job, series, error), error);
     if (status != PHOTIC_OK) job_drop_scene(job);
     job->load_seconds += clock_seconds() - start;
     return status;

@@ -22,6 +22,8 @@ json_t *job_stats(const Job *job) {
                 {"display_seconds", json_real(job->display_seconds)},
                 {"bytes", json_integer((json_int_t)engine.bytes)},
                 {"peak_bytes", json_integer((json_int_t)engine.peak_bytes)},
+                {"peak_estimated_bytes", json_integer((json_int_t)engine.peak_estimated_bytes)},
+                {"scratch_bytes", json_integer((json_int_t)engine.peak_scratch_bytes)},
                 {"invalid_samples", json_integer((json_int_t)render.invalid_samples)},
                 {"rays", json_integer((json_int_t)render.rays)},
                 {"rays_per_second", json_real(rays_per_second)},

@@ -82,13 +82,19 @@ def test_variants_reach_the_repeats_and_overrides_of_a_scene_file(photic, render
     card(photic.folder / "card.glb")
     models = [
         {"file": "card.glb", "objects": {"Card": {"material": {"base_metalness": 1}}}},
-        {"file": "card.glb", "position": [3, 0, 0], "materials": {"blue": {"base_color": [0, 1, 1]}}},
+        {
+            "file": "card.glb",
+            "position": [3, 0, 0],
+        },
     ]
     scene = photic.write({"models": models, "environment": {"color": [1, 1, 1]}, "camera": {"name": "auto"}})
     render(scene, "--variants", "red,blue,default", "-o", "{variant}.pfm")
     for variant in ("red", "blue", "default"):
         render(scene, "-o", "one.pfm", *(() if variant == "default" else ("--variant", variant)))
         assert np.array_equal(pfm.read(photic.folder / "one.pfm"), pfm.read(photic.folder / f"{variant}.pfm"))
+    scene = photic.write({"models": [{"file": "card.glb", "materials": {"blue": {"emission_luminance": 1}}}]})
+    render(scene, "--variants", "red,blue", "-o", "{variant}.pfm")
+    assert [pfm.read(photic.folder / f"{variant}.pfm").max() > 0.5 for variant in ("red", "blue")] == [False, True]
 
 
 def test_exposure_holds_across_variants_and_views_whatever_is_skipped(photic, render):

@@ -148,7 +148,8 @@ def test_the_library_exports_what_its_header_declares(photic):
     library = Path(photic.program).with_name("libphotic.so")
     listing = subprocess.run(["nm", "-D", "--defined-only", library], capture_output=True, text=True, check=True)
     exported = {line.split()[-1] for line in listing.stdout.splitlines()}
-    declared = set(re.findall(r"PHOTIC_API [^(#]*?(photic_\w+)\(", (ROOT / "include/photic.h").read_text()))
+    headers = "".join(path.read_text() for path in (ROOT / "include").rglob("*.h"))
+    declared = set(re.findall(r"PHOTIC_API [^(#]*?(photic_\w+)\(", headers))
     assert {name for name in exported if not re.fullmatch(r"photic_\w+_defaults", name)} == declared
 
 

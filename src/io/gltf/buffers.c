@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "io/gltf/compression.h"
+#include "io/json_claim.h"
 
 enum { GLB_HEADER = 12, CHUNK_HEADER = 8 };
 
@@ -43,6 +44,8 @@ void gltf_parse(Reader *reader) {
     if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0) text = (Span){text.data + 3, text.size - 3, NULL};
     while (text.size && !text.data[text.size - 1]) text.size--; /* some exporters pad with zeros */
 
+    gltf->root_claim = json_claim(gltf->memory, text.data, text.size);
+    if (!reader_has_memory(reader, gltf->root_claim)) return;
     json_error_t problem;
     gltf->root = json_loadb((const char *)text.data, text.size, 0, &problem);
     /* Reading all numbers as reals is slower, but some exporters write the largest float as an integer. */

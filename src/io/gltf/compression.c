@@ -38,12 +38,21 @@ Span meshopt_expand(Reader *reader, const json_t *packing, Span packed) {
 
 #ifdef PHOTIC_WITH_DRACO
 
+/* Draco was seen to take some 270 bytes for a vertex with a normal and coordinates. */
+static void *claim_decoder(Reader *reader, const json_t *primitive) {
+    const json_t *accessors = reader->gltf->lists.accessors;
+    uint32_t positions = get_index(reader, get_object(reader, primitive, "attributes"), "POSITION", accessors);
+    double bytes = 300 * (double)get_size(reader, json_array_get(accessors, positions), "count", 0);
+    return memory_claim(reader->gltf->memory, bytes, bytes);
+}
+
 Draco draco_open(Reader *reader, const json_t *primitive, Accessor *indices) {
     const json_t *extension = get_extension(reader, primitive, "KHR_draco_mesh_compression");
-    Draco draco = {get_object(reader, extension, "attributes"), NULL};
+    Draco draco = {get_object(reader, extension, "attributes"), NULL, NULL};
     if (!extension) return draco;
     Span bytes = gltf_need_view(reader, extension);
-    if (!is_ok(reader)) return draco;
+    draco.claim = claim_decoder(reader, primitive);
+    if (!is_ok(reader) || !reader_has_memory(reader, draco.claim)) return draco;
     char cause[256];
     photic_status status = draco_decode(bytes.data, bytes.size, &draco.mesh, cause, sizeof cause);
     if (status != PHOTIC_OK) {
@@ -56,7 +65,10 @@ Draco draco_open(Reader *reader, const json_t *primitive, Accessor *indices) {
     return draco;
 }
 
-void draco_close(Draco *draco) { draco_free(draco->mesh); }
+void draco_close(Draco *draco) {
+    draco_free(draco->mesh);
+    memory_free(draco->claim);
+}
 
 void draco_fill(Reader *reader, const Draco *draco, const char *name, Accessor *accessor) {
     size_t id = get_size(reader, draco->attributes, name, SIZE_MAX);

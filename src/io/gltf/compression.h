@@ -10,6 +10,7 @@ Span meshopt_expand(Reader *reader, const json_t *packing, Span packed);
 typedef struct Draco {
     const json_t *attributes;
     DracoMesh *mesh;
+    void *claim;
 } Draco;
 
 /* Also sets `indices`, if the primitive is compressed. */

@@ -154,6 +154,7 @@ static void gltf_free(void *state) {
                       gltf->pictures.items, gltf->shapes.items, gltf->slots.items, gltf->variants.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) memory_free(blocks[i]);
     json_decref(gltf->root);
+    memory_free(gltf->root_claim);
     options_free_texts(PHOTIC_GROUP_MODEL, &gltf->options);
     memory_free(gltf->load.file.data);
     memory_free(gltf);

@@ -60,6 +60,7 @@ struct Gltf {
     Transform to_world;
     Span binary_chunk;
     json_t *root;
+    void *root_claim;
     struct {
         const json_t *accessors, *animations, *buffers, *views, *cameras, *images, *lights, *materials, *meshes, *nodes,
             *samplers, *scenes, *skins, *textures, *variants;
