@@ -13,6 +13,8 @@ enum {
     LEAST_RESOLUTION = 200   /* a smaller picture has the cells of this one */
 };
 
+#define FIRST_RATIO 0.25
+#define FIRST_FILLING 2
 #define LEAST_RATIO (1.0 / 64)
 #define MOST_RATIO 2.0
 #define USUAL_LOAD 0.4 /* of the table */
@@ -22,7 +24,7 @@ enum {
 photic_status photons_create(const FlatScene *flat, const KernelView *view, photic_caustics mode,
                              KernelLearning *learning, Photons *photons, photic_error *error) {
     Memory *memory = flat->host.memory;
-    *photons = (Photons){.ratio = 0.25, .filling = 2};
+    *photons = (Photons){.ratio = FIRST_RATIO, .filling = FIRST_FILLING};
     if (mode == PHOTIC_CAUSTICS_OFF || !view->learns || view->roughening > 0) return PHOTIC_OK;
     if (!find_casters(flat, &view->camera, mode == PHOTIC_CAUSTICS_ON, learning, &photons->sources))
         return out_of_memory(error);
@@ -41,6 +43,12 @@ photic_status photons_create(const FlatScene *flat, const KernelView *view, phot
 void photons_free(Photons *photons) {
     memory_free(photons->worths);
     *photons = (Photons){0};
+}
+
+double photons_expected_cells(const Photons *photons, double pixels, double samples) {
+    double sharing =
+        lesser(MOST_SHARING, greater(samples / 2, lesser(samples, 4))); /* early maps have twice the room */
+    return pixels * greater(FIRST_RATIO * FIRST_FILLING, sharing * photons->ratio * photons->filling) / USUAL_LOAD;
 }
 
 /* A bin's variance falls as 1 over its photons, so the least sum comes from shares that go with the root of its worth.

@@ -35,6 +35,9 @@ void photons_follow_losses(Photons *photons, Film *film);
 bool photons_map_fits(const Photons *photons, const Film *film);
 photic_status photons_remake_map(Photons *photons, Schedule *schedule, Film *film, photic_error *error);
 
+/* About how many cells a picture with so many pixels and samples will use, going by these photons' maps so far. */
+double photons_expected_cells(const Photons *photons, double pixels, double samples);
+
 /* Call before schedule_pass: it begins the next part of a pass that was cut. */
 void photons_resume_pass(Photons *photons, Film *film);
 /* film_sample, with whatever photons the pass needs first. */
