@@ -34,8 +34,7 @@ void regions_free(Regions *regions) {
 }
 
 static float coordinate(const Landmark *landmark, uint32_t axis) {
-    const Quad *source = axis < 3 ? &landmark->position : &landmark->normal;
-    return axis % 3 == 0 ? source->x : axis % 3 == 1 ? source->y : source->z;
+    return ((const float *)landmark)[axis < 3 ? axis : axis + 1];
 }
 
 static uint32_t bits_of_split(float split) {
@@ -57,15 +56,18 @@ typedef struct Divider {
 /* At the mean, along the normals while they differ much, else along the widest side. */
 static float choose_split(const Landmark *landmarks, size_t count, Quad *normal) {
     double means[6] = {0}, squares[6] = {0};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+#pragma GCC unroll 6
         for (uint32_t axis = 0; axis < 6; axis++) {
             double value = coordinate(&landmarks[i], axis);
-            means[axis] += value / (double)count;
-            squares[axis] += value * value / (double)count;
+            means[axis] += value;
+            squares[axis] += value * value;
         }
+    }
     uint32_t widest[2] = {0, 3};
     for (uint32_t axis = 0; axis < 6; axis++) {
-        squares[axis] -= means[axis] * means[axis];
+        means[axis] /= (double)count;
+        squares[axis] = squares[axis] / (double)count - means[axis] * means[axis];
         if (squares[axis] > squares[widest[axis / 3]]) widest[axis / 3] = axis;
     }
     *normal = (Quad){(float)means[3], (float)means[4], (float)means[5], 0};
@@ -82,10 +84,12 @@ static void divide(Divider *divider, uint32_t index, Landmark *landmarks, size_t
     Division node = {.split = choose_split(landmarks, count, &normal)};
     size_t below = 0;
     for (size_t i = 0; count > REGION_LANDMARKS && i < count; i++) {
-        if (!(coordinate(&landmarks[i], axis_of_split(node.split)) < node.split)) continue;
-        Landmark swapped = landmarks[below];
-        landmarks[below++] = landmarks[i];
-        landmarks[i] = swapped;
+        /* Swapping every one costs less than a branch that cannot be predicted. */
+        Landmark swapped = landmarks[i];
+        bool is_below = coordinate(&landmarks[i], axis_of_split(node.split)) < node.split;
+        landmarks[i] = landmarks[below];
+        landmarks[below] = swapped;
+        below += is_below;
     }
     if (!below || below == count || depth == DEEPEST || !divider->spare_regions) {
         divider->normals[divider->region_count] = normal;

@@ -31,7 +31,8 @@ photic_status schedule_create(Host host, const KernelView *view, Goal goal, Sche
     *tiles = (Tiles){.width = view->width,
                      .height = view->height,
                      .columns = tiles_along(view->width),
-                     .rows = tiles_along(view->height)};
+                     .rows = tiles_along(view->height),
+                     .threads = host.threads};
     size_t surveyed = view->keeps_squares ? tile_count(tiles) : 0;
     learning->pixels = allocate_plane(memory, uint32_t, (size_t)view->width * view->height);
     tiles->surveys = learning->surveys = allocate_plane(memory, TileSurvey, surveyed);
@@ -81,7 +82,7 @@ static photic_status take_stock(Schedule *schedule, Film *film, photic_error *er
     float darkness = measure_darkness(&schedule->tiles);
     if (darkness > 0) {
         plan->darkness = darkness;
-        measure_sensitivities(&schedule->host, &schedule->tiles, darkness, schedule->learning.sensitivities);
+        measure_sensitivities(&schedule->tiles, darkness, schedule->learning.sensitivities);
         TRY(film_send(film, LEARNING_sensitivities, SIZE_MAX, error));
     }
     if (!learns) return PHOTIC_OK;

@@ -1,9 +1,13 @@
 #include "render/tiles.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "base/parallel.h"
 #include "base/transform.h"
+
+/* A block is a square of tiles, and a strip is some rows of blocks. */
+enum { BLOCK = 8, MOST_STRIPS = 128, TILES_PER_THREAD = 1 << 14 };
 
 static Vector tile_radiance(const Tiles *tiles, size_t tile) {
     Quad radiance = tiles->surveys[tile].radiance;
@@ -57,6 +61,10 @@ static size_t neighbour(const Tiles *tiles, uint32_t x, uint32_t y, int which) {
     return (size_t)(row < tiles->rows ? row : y) * tiles->columns + (column < tiles->columns ? column : x);
 }
 
+static int useful_threads(const Tiles *tiles) {
+    return (int)lesser(tiles->threads, 1 + (double)tile_count(tiles) / TILES_PER_THREAD);
+}
+
 typedef struct Sensing {
     const Tiles *tiles;
     double darkness;
@@ -83,35 +91,82 @@ static void sense_row(void *context, size_t y, int worker) {
     }
 }
 
-void measure_sensitivities(const Host *host, const Tiles *tiles, float darkness, Quad *sensitivities) {
-    parallel_for(host->threads, tiles->rows, sense_row, &(Sensing){tiles, darkness, sensitivities});
+void measure_sensitivities(const Tiles *tiles, float darkness, Quad *sensitivities) {
+    parallel_for(useful_threads(tiles), tiles->rows, sense_row, &(Sensing){tiles, darkness, sensitivities});
+}
+
+static uint32_t strip_rows(const Tiles *tiles) { return ((tiles->rows - 1) / (MOST_STRIPS * BLOCK) + 1) * BLOCK; }
+static size_t strip_count(const Tiles *tiles) { return (tiles->rows - 1) / strip_rows(tiles) + 1; }
+
+static uint32_t strip_top(const Tiles *tiles, size_t strip) {
+    return (uint32_t)lesser((double)strip * strip_rows(tiles), tiles->rows);
+}
+
+static void for_each_strip(const Tiles *tiles, ParallelTask task, void *context) {
+    parallel_for(useful_threads(tiles), strip_count(tiles), task, context);
+}
+
+typedef struct Listing {
+    const Tiles *tiles;
+    uint32_t *pixels;
+    uint32_t next[MOST_STRIPS][MOST_PASSES + 1]; /* how many pixels have so many passes, and then where they go */
+} Listing;
+
+static uint32_t tile_extent(uint32_t tile, uint32_t pixels) {
+    return pixels - tile * TILE_SIDE < TILE_SIDE ? pixels - tile * TILE_SIDE : TILE_SIDE;
+}
+
+static void count_strip(void *context, size_t strip, int worker) {
+    (void)worker;
+    Listing *listing = context;
+    const Tiles *tiles = listing->tiles;
+    uint32_t counts[MOST_PASSES + 1] = {0};
+    for (uint32_t row = strip_top(tiles, strip); row < strip_top(tiles, strip + 1); row++)
+        for (uint32_t column = 0; column < tiles->columns; column++) {
+            const uint8_t *passes = &tiles->passes[2 * ((size_t)row * tiles->columns + column)];
+            uint32_t area = tile_extent(column, tiles->width) * tile_extent(row, tiles->height);
+            counts[passes[0]] += area - area / 2;
+            counts[passes[1]] += area / 2;
+        }
+    memcpy(listing->next[strip], counts, sizeof counts);
+}
+
+static void list_strip(void *context, size_t strip, int worker) {
+    (void)worker;
+    const Listing *listing = context;
+    const Tiles *tiles = listing->tiles;
+    uint32_t *next[MOST_PASSES + 1];
+    for (int passes = 0; passes <= MOST_PASSES; passes++) next[passes] = listing->pixels + listing->next[strip][passes];
+    for (uint32_t top = strip_top(tiles, strip); top < strip_top(tiles, strip + 1); top += BLOCK)
+        for (uint32_t i = 0; i < (tiles->columns + BLOCK - 1) / BLOCK * BLOCK * BLOCK; i++) {
+            uint32_t column = i / (BLOCK * BLOCK) * BLOCK + (i & 1) + (i >> 1 & 2) + (i >> 2 & 4);
+            uint32_t row = top + (i >> 1 & 1) + (i >> 2 & 2) + (i >> 3 & 4);
+            if (column >= tiles->columns || row >= tiles->rows) continue;
+            const uint8_t *own = &tiles->passes[2 * ((size_t)row * tiles->columns + column)],
+                          passes[2] = {own[0], own[1]};
+            uint32_t corner = column * TILE_SIDE | row * TILE_SIDE << 16;
+            uint32_t width = tile_extent(column, tiles->width), height = tile_extent(row, tiles->height);
+            for (uint32_t y = 0; y < height; y++)
+                for (uint32_t x = 0; x < width; x++) *next[passes[(x + y) % 2]]++ = corner + (x | y << 16);
+        }
 }
 
 /* Checkpoints count on this order: the pixels of most passes first, and among those in Morton order within blocks. */
 Round list_pixels(const Tiles *tiles, uint32_t samples, uint32_t *pixels) {
-    enum { BLOCK = 8 };
     Round round = {samples, {0}};
-    uint32_t next[MOST_PASSES + 1] = {0};
-    for (int is_writing = 0; is_writing < 2; is_writing++) {
-        for (uint32_t top = 0; top < tiles->rows; top += BLOCK)
-            for (uint32_t i = 0; i < (tiles->columns + BLOCK - 1) / BLOCK * BLOCK * BLOCK; i++) {
-                uint32_t column = i / (BLOCK * BLOCK) * BLOCK + (i & 1) + (i >> 1 & 2) + (i >> 2 & 4);
-                uint32_t row = top + (i >> 1 & 1) + (i >> 2 & 2) + (i >> 3 & 4);
-                if (column >= tiles->columns || row >= tiles->rows) continue;
-                const uint8_t *passes = &tiles->passes[2 * ((size_t)row * tiles->columns + column)];
-                for (uint32_t y = row * TILE_SIDE; y < (row + 1) * TILE_SIDE && y < tiles->height; y++)
-                    for (uint32_t x = column * TILE_SIDE; x < (column + 1) * TILE_SIDE && x < tiles->width; x++) {
-                        uint32_t place = next[passes[(x + y) % 2]]++;
-                        if (is_writing) pixels[place] = x | y << 16;
-                    }
-            }
-        for (uint32_t passes = MOST_PASSES + 1, start = 0; !is_writing && passes--;) {
-            uint32_t count = next[passes];
-            next[passes] = start;
+    Listing listing;
+    listing.tiles = tiles;
+    listing.pixels = pixels;
+    for_each_strip(tiles, count_strip, &listing);
+    for (uint32_t passes = MOST_PASSES + 1, start = 0; passes--;) {
+        for (size_t strip = 0; strip < strip_count(tiles); strip++) {
+            uint32_t count = listing.next[strip][passes];
+            listing.next[strip][passes] = start;
             start += count;
-            if (passes) round.pixel_counts[passes - 1] = start;
         }
+        if (passes) round.pixel_counts[passes - 1] = start;
     }
+    for_each_strip(tiles, list_strip, &listing);
     return round;
 }
 
@@ -122,33 +177,62 @@ Round list_all_pixels(const Tiles *tiles, uint32_t samples, uint32_t *pixels) {
 
 /* A pixel's need is its noise over the root of its cost. It comes from the other colour's pixels around it. Its own
  * samples have no say, or one that had missed a rare bright path would look smooth, stop early and stay dark. */
-static void measure_needs(const Tiles *tiles) {
-    const float own_weight = 3, least_need = 0.1f;
-    double sum = 0;
-    for (uint32_t y = 0; y < tiles->rows; y++)
+static void measure_strip(void *context, size_t strip, int worker) {
+    (void)worker;
+    const Tiles *tiles = context;
+    const float own_weight = 3;
+    for (uint32_t y = strip_top(tiles, strip); y < strip_top(tiles, strip + 1); y++)
         for (uint32_t x = 0; x < tiles->columns; x++) {
             size_t tile = (size_t)y * tiles->columns + x;
-            for (size_t color = 0; color < 2; color++) {
-                float variance = own_weight * tiles->surveys[tile].variance[1 - color];
-                for (int i = 0; i < 9; i++) variance += tiles->surveys[neighbour(tiles, x, y, i)].variance[1 - color];
-                sum += tiles->scratch[2 * tile + color] = sqrtf(variance / (1 + tiles->surveys[tile].radiance.w));
+            const TileSurvey *own = &tiles->surveys[tile];
+            float variances[2] = {own_weight * own->variance[0], own_weight * own->variance[1]};
+            for (int i = 0; i < 9; i++) {
+                const TileSurvey *near = &tiles->surveys[neighbour(tiles, x, y, i)];
+                for (int color = 0; color < 2; color++) variances[color] += near->variance[color];
             }
+            for (size_t color = 0; color < 2; color++)
+                tiles->scratch[2 * tile + color] = sqrtf(variances[1 - color] / (1 + own->radiance.w));
         }
+}
+
+static void measure_needs(const Tiles *tiles) {
+    const float least_need = 0.1f;
+    for_each_strip(tiles, measure_strip, (void *)tiles);
+    double sum = 0;
+    for (size_t i = 0; i < 2 * tile_count(tiles); i++) sum += tiles->scratch[i];
     float mean = (float)(sum / (2.0 * (double)tile_count(tiles)));
     for (size_t i = 0; i < 2 * tile_count(tiles); i++)
         tiles->scratch[i] = mean > 0 ? tiles->scratch[i] / mean + least_need : 1;
 }
 
+typedef struct Assignment {
+    const Tiles *tiles;
+    float level, pass_samples, limit;
+    atomic_size_t total;
+} Assignment;
+
+static void assign_strip(void *context, size_t strip, int worker) {
+    (void)worker;
+    Assignment *job = context;
+    const Tiles tiles = *job->tiles;
+    const float level = job->level, pass_samples = job->pass_samples, limit = job->limit;
+    size_t total = 0, end = 2 * (size_t)strip_top(&tiles, strip + 1) * tiles.columns;
+    for (size_t i = 2 * (size_t)strip_top(&tiles, strip) * tiles.columns; i < end; i++) {
+        float samples = tiles.surveys[i / 2].samples[i % 2];
+        float wanted = (level * tiles.scratch[i] - samples) / pass_samples + 0.5f,
+              allowed = (limit - samples) / pass_samples;
+        float passes = allowed < wanted ? allowed : wanted;
+        passes = passes > 0 ? passes : 0;
+        total += tiles.passes[i] = (uint8_t)(passes < MOST_PASSES ? passes : MOST_PASSES);
+    }
+    job->total += total;
+}
+
 /* Brings each colour of each tile as near to `level` times its need as whole passes can. Returns the mean passes. */
 static double assign_passes(const Tiles *tiles, float level, float pass_samples, float limit) {
-    size_t total = 0;
-    for (size_t i = 0; i < 2 * tile_count(tiles); i++) {
-        float samples = tiles->surveys[i / 2].samples[i % 2];
-        float wanted = (level * tiles->scratch[i] - samples) / pass_samples + 0.5f,
-              allowed = (limit - samples) / pass_samples;
-        total += tiles->passes[i] = (uint8_t)greater(0, lesser(lesser(wanted, allowed), MOST_PASSES));
-    }
-    return (double)total / (2.0 * (double)tile_count(tiles));
+    Assignment assignment = {tiles, level, pass_samples, limit, 0};
+    for_each_strip(tiles, assign_strip, &assignment);
+    return (double)assignment.total / (2.0 * (double)tile_count(tiles));
 }
 
 Round list_noisy_pixels(const Tiles *tiles, uint32_t pass_samples, double budget, uint32_t limit, uint32_t *pixels) {

@@ -1,11 +1,13 @@
 /* What the survey of a film's tiles says: how bright the picture is, how noisy, and where samples are worth most. */
 #pragma once
-#include "base/host.h"
+#include <stddef.h>
+
 #include "kernel/learning_data.h"
 
 typedef struct Tiles {
     uint32_t width, height; /* of the film */
     uint32_t columns, rows;
+    int threads;
     const TileSurvey *surveys;
     float *scratch;  /* two for each tile */
     uint8_t *passes; /* likewise: for each colour, how many of the round's passes it takes part in */
@@ -17,7 +19,7 @@ static inline size_t tile_count(const Tiles *tiles) { return (size_t)tiles->colu
 float measure_darkness(const Tiles *tiles);
 
 /* For each tile, weights that make a radiance relative to what lies around it. */
-void measure_sensitivities(const Host *host, const Tiles *tiles, float darkness, Quad *sensitivities);
+void measure_sensitivities(const Tiles *tiles, float darkness, Quad *sensitivities);
 
 /* The relative variance of one sample in a typical tile. */
 double typical_variance(const Tiles *tiles);
