@@ -1,5 +1,7 @@
 #include "render/commit.h"
 
+#include "base/watch.h"
+
 static void destroy_scene(DeviceScene *scene) {
     if (scene) scene->device->calls->destroy_scene(scene);
 }
@@ -11,6 +13,7 @@ static photic_status place_scene(Commit *commit, DeviceScene *previous, photic_e
         DeviceScene *usable = previous && previous->device == device ? previous : NULL;
         if (device->calls->create_scene(device, &commit->flat, usable, &commit->on_device, &cause) == PHOTIC_OK)
             return PHOTIC_OK;
+        if (cause.status == PHOTIC_CANCELLED) return fail(error, cause.status, "%s", cause.message);
     }
     return cause.status;
 }
@@ -23,8 +26,11 @@ photic_status commit_scene(Commit *commit, const Scene *scene, Devices *devices,
     commit->devices = devices;
     commit->spare_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     commit->overfills_gpu = false;
-    flat_scene_free(&commit->flat);
-    photic_status status = flatten_scene(scene, texture_budget, &commit->flat, error);
+    FlatScene earlier = commit->flat;
+    photic_status status = flatten_scene(scene, texture_budget, previous ? &earlier : NULL, &commit->flat, error);
+    flat_scene_free(&earlier);
+    commit->flat.is_live = commit->is_live;
+    if (status == PHOTIC_OK) watch_stage(scene->host.watch, "building");
     if (status == PHOTIC_OK) status = place_scene(commit, previous, error);
     destroy_scene(previous);
     if (status == PHOTIC_OK) commit->number++;

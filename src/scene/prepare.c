@@ -1,10 +1,12 @@
 #include "scene/prepare.h"
 
 #include "base/parallel.h"
+#include "base/watch.h"
 #include "scene/contact.h"
 #include "scene/displace.h"
 #include "scene/grow.h"
 #include "scene/section/sections.h"
+#include "scene/shapes.h"
 #include "scene/tangents.h"
 
 /* What a material asks of its mesh. */
@@ -16,6 +18,7 @@ typedef struct Recipe {
     unsigned needs;
     Vector growth;
     uint32_t next; /* NONE, or another recipe for the same mesh */
+    Key identity, version;
     photic_error error;
 } Recipe;
 
@@ -68,6 +71,23 @@ static bool is_made_by(const Planner *planner, const Recipe *recipe, const Scene
     return true;
 }
 
+static void make_keys(const Planner *planner, Recipe *recipe) {
+    const Scene *scene = planner->scene;
+    const SceneMesh *source = &scene->meshes.items[recipe->object->mesh];
+    recipe->identity = key_with(source->stamp, recipe->needs);
+    Key key = key_with_value(key_with(recipe->identity, source->version), recipe->growth);
+    for (uint32_t slot = 0; slot < source->mesh.slot_count; slot++) {
+        unsigned needs = slot_needs(planner, recipe->object, slot) & recipe->needs & ~(unsigned)TANGENTS;
+        key = key_with(key, needs);
+        if (!(needs & DISPLACED)) continue;
+        const photic_material_options *material =
+            &scene->materials.items[material_in(planner, recipe->object, slot)].options;
+        key = key_with(key_with(key, material->displacement_map.stamp), (uint64_t)material->displacement_triangles);
+        key = key_with_value(key, material->displacement_height);
+    }
+    recipe->version = key;
+}
+
 static photic_status plan_object(Planner *planner, size_t index, photic_error *error) {
     const Scene *scene = planner->scene;
     const SceneObject *object = &scene->objects.items[index];
@@ -89,6 +109,7 @@ static photic_status plan_object(Planner *planner, size_t index, photic_error *e
         Recipe *recipe = array_push(scene->host.memory, &planner->recipes);
         if (!recipe) return out_of_memory(error);
         *recipe = (Recipe){.object = object, .needs = needs, .growth = growth, .next = *first};
+        make_keys(planner, recipe);
         *first = found = (uint32_t)planner->recipes.count - 1;
     }
     planner->prepared->object_meshes[index] = (uint32_t)scene->meshes.count + found;
@@ -153,30 +174,46 @@ static void make_mesh(void *context, size_t index, int worker) {
     (void)worker;
     const Planner *planner = context;
     Recipe *recipe = &planner->recipes.items[index];
-    DerivedMesh derived = {.mesh = *mesh_of(planner, recipe->object)};
-    recipe->error.status = follow(planner, recipe, &derived);
-    planner->prepared->derived.items[index] = derived.mesh;
-    planner->prepared->owned.items[index] = derived.owned;
+    Derived *derived = &planner->prepared->derived.items[index];
+    double done = 0.5 * (double)index / (double)planner->recipes.count;
+    if (derived->version || watch_check(planner->scene->host.watch, done, &recipe->error) != PHOTIC_OK) return;
+    *derived = (Derived){{.mesh = *mesh_of(planner, recipe->object)}, recipe->identity, recipe->version};
+    recipe->error.status = follow(planner, recipe, &derived->made);
 }
 
-static photic_status make_meshes(Planner *planner, photic_error *error) {
+static bool take_unchanged(const Planner *planner, Prepared *previous) {
+    KeyTable versions;
+    if (!key_table_create(planner->scene->host.memory, previous->derived.count, &versions)) return false;
+    for (size_t i = 0; i < previous->derived.count; i++)
+        key_table_put(&versions, previous->derived.items[i].version, i);
+    for (size_t i = 0, old = 0; i < planner->recipes.count; i++) {
+        if (!key_table_get(&versions, planner->recipes.items[i].version, &old)) continue;
+        planner->prepared->derived.items[i] = previous->derived.items[old];
+        previous->derived.items[old] = (Derived){.version = 0};
+    }
+    memory_free(versions.entries);
+    return true;
+}
+
+static photic_status make_meshes(Planner *planner, Prepared *previous, photic_error *error) {
     const Scene *scene = planner->scene;
     Prepared *prepared = planner->prepared;
-    size_t count = planner->recipes.count;
-    prepared->derived.items = allocate(scene->host.memory, Mesh, count);
-    prepared->owned.items = allocate(scene->host.memory, Mesh, count);
-    if (!prepared->derived.items || !prepared->owned.items) return out_of_memory(error);
-    prepared->derived.count = prepared->owned.count = count;
-    parallel_for(scene->host.threads, count, make_mesh, planner);
+    size_t count = planner->recipes.count, missing = 0;
+    prepared->derived.items = allocate(scene->host.memory, Derived, count);
+    if (!prepared->derived.items) return out_of_memory(error);
+    prepared->derived.count = count;
+    if (previous && !take_unchanged(planner, previous)) return out_of_memory(error);
+    for (size_t i = 0; i < count; i++) missing += !prepared->derived.items[i].version;
+    parallel_for(missing > 1 ? scene->host.threads : 1, count, make_mesh, planner);
     for (size_t i = 0; i < count; i++) {
         const photic_error *cause = &planner->recipes.items[i].error;
         if (cause->status != PHOTIC_OK) return fail(error, cause->status, "%s", cause->message);
     }
 
-    /* A mesh that turned out to need nothing stays the user's own, whose BVH lasts from commit to commit. */
+    /* A mesh that turned out to need nothing stays the user's own. */
     for (size_t i = 0; i < scene->objects.count; i++) {
         if (prepared->object_meshes[i] < scene->meshes.count || prepared->object_meshes[i] == NONE) continue;
-        const Mesh *owned = &prepared->owned.items[prepared->object_meshes[i] - scene->meshes.count];
+        const Mesh *owned = &prepared->derived.items[prepared->object_meshes[i] - scene->meshes.count].made.owned;
         if (!owned->vertices && !owned->tangents) prepared->object_meshes[i] = scene->objects.items[i].mesh;
     }
     return PHOTIC_OK;
@@ -198,16 +235,39 @@ static photic_status part_copies(const Scene *scene, Prepared *prepared, photic_
     return PHOTIC_OK;
 }
 
-photic_status prepare_meshes(const Scene *scene, Prepared *prepared, photic_error *error) {
+/* Cuts depend on each other, so they are kept only all together. */
+static photic_status make_and_cut(Planner *planner, Prepared *previous, photic_error *error) {
+    const Scene *scene = planner->scene;
+    Prepared *prepared = planner->prepared;
+    Key key = scene->sections.count ? sections_key(scene) : 0;
+    for (size_t i = 0; key && i < planner->recipes.count; i++) key = key_with(key, planner->recipes.items[i].version);
+    if (key) key = key_with_bytes(key, prepared->object_meshes, memory_size(prepared->object_meshes));
+    if (key && previous && previous->cut_key == key) {
+        Prepared planned = *prepared;
+        *prepared = *previous;
+        *previous = planned;
+        return PHOTIC_OK;
+    }
+    if (previous) {
+        prepared->floor = previous->floor;
+        previous->floor = (Mesh){0};
+    }
+    if (planner->recipes.count) TRY(make_meshes(planner, previous, error));
+    prepared->cut_key = key;
+    if (key) TRY(part_copies(scene, prepared, error));
+    return key ? cut_by_sections(scene, prepared, error) : PHOTIC_OK;
+}
+
+photic_status prepare_meshes(const Scene *scene, Prepared *previous, Prepared *prepared, photic_error *error) {
     *prepared = (Prepared){.object_meshes = allocate(scene->host.memory, uint32_t, scene->objects.count)};
     if (!prepared->object_meshes) return out_of_memory(error);
     for (size_t i = 0; i < scene->objects.count; i++)
         prepared->object_meshes[i] = scene->objects.items[i].is_hidden ? NONE : scene->objects.items[i].mesh;
     Planner planner = {.scene = scene, .prepared = prepared};
     photic_status status = plan(&planner, error);
-    if (status == PHOTIC_OK && planner.recipes.count) status = make_meshes(&planner, error);
-    if (status == PHOTIC_OK && scene->sections.count) status = part_copies(scene, prepared, error);
-    if (status == PHOTIC_OK && scene->sections.count) status = cut_by_sections(scene, prepared, error);
+    if (status == PHOTIC_OK) status = make_and_cut(&planner, previous, error);
+    if (status == PHOTIC_OK && scene->backdrop.floor && !prepared->floor.vertices)
+        status = make_floor(scene->host.memory, &prepared->floor, error);
     memory_free(planner.material_needs);
     memory_free(planner.first_recipes);
     memory_free(planner.contacts.boxes);
@@ -215,11 +275,23 @@ photic_status prepare_meshes(const Scene *scene, Prepared *prepared, photic_erro
     return status;
 }
 
+void prepared_keys(const Scene *scene, const Prepared *prepared, uint32_t index, Key *identity, Key *version) {
+    size_t derived = index - scene->meshes.count;
+    if (index < scene->meshes.count) {
+        *identity = key_with(0, scene->meshes.items[index].stamp);
+        *version = key_with(*identity, scene->meshes.items[index].version);
+    } else if (derived < prepared->derived.count) {
+        *identity = prepared->derived.items[derived].identity;
+        *version = prepared->derived.items[derived].version;
+    } else {
+        *identity = *version = key_with(0, 0);
+    }
+}
+
 void prepared_free(Prepared *prepared) {
-    for (size_t i = 0; i < prepared->derived.count; i++)
-        mesh_free(i < prepared->owned.count ? &prepared->owned.items[i] : &prepared->derived.items[i]);
+    for (size_t i = 0; i < prepared->derived.count; i++) derived_mesh_free(&prepared->derived.items[i].made);
     memory_free(prepared->derived.items);
-    memory_free(prepared->owned.items);
+    mesh_free(&prepared->floor);
     memory_free(prepared->object_meshes);
     memory_free(prepared->first_copies);
     *prepared = (Prepared){0};

@@ -104,3 +104,20 @@ photic_status scene_add_shape(Scene *scene, photic_shape_type type, photic_mesh_
     mesh_update_bounds(&mesh);
     return scene_add_mesh(scene, &mesh, id, error);
 }
+
+/* Squares that grow outwards. Rays leave a triangle by a margin that grows with it, so those nearby are small. */
+photic_status make_floor(Memory *memory, Mesh *mesh, photic_error *error) {
+    static const float STOPS[] = {-4096, -256, -16, -1, 1, 16, 256, 4096};
+    enum { SIDE = sizeof STOPS / sizeof *STOPS };
+    float positions[SIDE * SIDE * 3];
+    uint32_t indices[(SIDE - 1) * (SIDE - 1) * 6], count = 0;
+    for (uint32_t i = 0; i < SIDE * SIDE; i++) {
+        vector_store(positions + 3 * i, (Vector){STOPS[i % SIDE], 0, STOPS[i / SIDE]});
+        if (i % SIDE == SIDE - 1 || i / SIDE == SIDE - 1) continue;
+        const uint32_t square[] = {i, i + SIDE, i + 1, i + 1, i + SIDE, i + SIDE + 1};
+        for (int corner = 0; corner < 6; corner++) indices[count++] = square[corner];
+    }
+    photic_mesh_data data = {
+        .vertex_count = SIDE * SIDE, .triangle_count = count / 3, .positions = positions, .indices = indices};
+    return mesh_from_data(memory, &data, mesh, error);
+}

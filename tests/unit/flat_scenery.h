@@ -41,7 +41,7 @@ static inline void empty_the_scene(void) {
 
 static inline const KernelScene *flatten(size_t texture_budget) {
     flat_scene_free(&flat);
-    assert_ok(flatten_scene(&scene, texture_budget, &flat, &error));
+    assert_ok(flatten_scene(&scene, texture_budget, NULL, &flat, &error));
     return &flat.kernel;
 }
 

@@ -52,7 +52,7 @@ static void flatten_blobs(double extinction, FlatScene *flat) {
     photic_volume_options volume = unit_volume(densities, extinction);
     assert_ok(volume_load(&scene, &volume, &error));
     SET(scene.environment.color, 0, 0, 0);
-    assert_ok(flatten_scene(&scene, 0, flat, &error));
+    assert_ok(flatten_scene(&scene, 0, NULL, flat, &error));
 }
 
 static vec3 random_point(uint32_t *seed) {
@@ -128,7 +128,7 @@ static void the_densest_smoke_is_opaque_and_ends(void **state) {
 
 static photic_status flatten_and_free(void) {
     FlatScene flat;
-    photic_status status = flatten_scene(&scene, 0, &flat, &error);
+    photic_status status = flatten_scene(&scene, 0, NULL, &flat, &error);
     flat_scene_free(&flat);
     return status;
 }

@@ -5,7 +5,7 @@
 static Prepared prepared;
 
 static photic_status prepare(void) {
-    photic_status status = prepare_meshes(&scene, &prepared, &error);
+    photic_status status = prepare_meshes(&scene, NULL, &prepared, &error);
     if (status != PHOTIC_OK) prepared_free(&prepared);
     return status;
 }

@@ -109,44 +109,79 @@ static bool slot_glows(const KernelScene *scene, const KernelInstance *instance,
     return scene->materials[scene->slots[instance->first_slot + slot]].flags & MATERIAL_EMISSION;
 }
 
-/* Counts the entries of triangle_emitters in `table_size`. */
-static photic_status list_triangles(Flattener *flattener, LightList *lights, size_t *table_size) {
+static Key key_with_texture(const Flattener *flattener, Key key, uint32_t index) {
+    const KeyedTexture *keyed = &flattener->textures.items[index];
+    key = key_with_value(key_with_value(key, keyed->texture.to_u), keyed->texture.to_v);
+    return key_with(key_with(key, keyed->texture.flags), keyed->image_key);
+}
+
+static Key key_with_material(const Flattener *flattener, Key key, KernelMaterial material) {
+    material.key = 0;
+    for (int map = 0; map < MAP_COUNT; map++)
+        if (material.map_bits[map / 32] >> map % 32 & 1) key = key_with_texture(flattener, key, material.maps[map]);
+    return key_with_value(key, material);
+}
+
+/* Gives each instance that glows its entries of triangle_emitters, and adds all that decides its light to the key. */
+static photic_status number_triangles(Flattener *flattener, size_t *table_size, Key *key) {
     const KernelScene *scene = &flattener->flat->kernel;
-    for (uint32_t i = 0; i < scene->instance_count; i++) {
+    for (uint32_t i = 0; scene->material_flags & MATERIAL_EMISSION && i < scene->instance_count; i++) {
         KernelInstance *instance = &flattener->instances[i];
-        const Mesh *mesh = prepared_mesh(flattener->scene, &flattener->flat->prepared, instance->mesh);
+        const MeshMark *mark = &flattener->flat->mesh_marks[instance->mesh];
         bool glows = false;
-        for (uint32_t slot = 0; slot < mesh->slot_count; slot++) glows |= slot_glows(scene, instance, slot);
+        for (uint32_t slot = 0; slot < mark->slot_count; slot++) {
+            if (!slot_glows(scene, instance, slot)) continue;
+            glows = true;
+            *key = key_with_material(flattener, key_with(*key, slot),
+                                     scene->materials[scene->slots[instance->first_slot + slot]]);
+        }
         if (!glows) continue;
         instance->first_emitter = (uint32_t)*table_size;
-        *table_size += mesh->triangle_count;
+        *key = key_with_value(key_with(key_with(*key, i), instance_key(flattener->flat, instance)), *instance);
+        *table_size += scene->meshes[instance->mesh].triangle_count;
         if (*table_size > INT32_MAX)
             return fail(flattener->error, PHOTIC_INVALID, "the objects that glow have more than %d triangles",
                         INT32_MAX);
-        for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++)
+    }
+    return PHOTIC_OK;
+}
+
+static photic_status list_triangles(Flattener *flattener, LightList *lights) {
+    const KernelScene *scene = &flattener->flat->kernel;
+    for (uint32_t i = 0; i < scene->instance_count; i++) {
+        const KernelInstance *instance = &scene->instances[i];
+        const KernelMesh *mesh = &scene->meshes[instance->mesh];
+        for (uint32_t triangle = 0; instance->first_emitter != NONE && triangle < mesh->triangle_count; triangle++)
             if (slot_glows(scene, instance, mesh->triangles[triangle].slot))
                 TRY(add_light(flattener, lights, bound_triangle(scene, i, triangle)));
     }
     return PHOTIC_OK;
 }
 
-static photic_status build_emitters(Flattener *flattener, const Lamp *lamps, uint32_t lamp_count, LightList *lights) {
+/* `lights` has the lamps already. */
+static photic_status build_emitters(Flattener *flattener, LightList *lights) {
     KernelScene *scene = &flattener->flat->kernel;
     size_t table_size = 0;
-    for (uint32_t i = 0; i < lamp_count; i++) TRY(add_light(flattener, lights, bound_lamp(scene, &lamps[i], i)));
-    TRY(list_triangles(flattener, lights, &table_size));
-    uint32_t count = (uint32_t)lights->count;
-    scene->light_node_count = count ? 2 * count - 1 : 0;
-    flattener->flat->stats.lights += count;
+    Key key = KEY_OF_EMITTERS;
+    for (const LightBounds *lamp = lights->items; lamp < lights->items + lights->count; lamp++)
+        key = key_with_value(key_with_value(key_with(key, lamp->emitter.owner), scene->lamps[lamp->emitter.owner]),
+                             lamp->power);
+    TRY(number_triangles(flattener, &table_size, &key));
+    if (flat_recall_array(flattener, key, scene->triangle_emitters) &&
+        flat_recall_array(flattener, key + 1, scene->emitters) &&
+        flat_recall_array(flattener, key + 2, scene->light_nodes))
+        return PHOTIC_OK;
 
-    uint32_t *table = flat_array(flattener, scene->triangle_emitters, table_size);
-    Emitter *emitters = flat_array(flattener, scene->emitters, count);
-    LightNode *nodes = flat_array(flattener, scene->light_nodes, scene->light_node_count);
+    TRY(list_triangles(flattener, lights));
+    uint32_t count = (uint32_t)lights->count;
+    uint32_t *table = flat_kept_array(flattener, key, scene->triangle_emitters, table_size);
+    Emitter *emitters = flat_kept_array(flattener, key + 1, scene->emitters, count);
+    LightNode *nodes = flat_kept_array(flattener, key + 2, scene->light_nodes, count ? 2 * count - 1 : 0);
     if (!table || !emitters || !nodes) return PHOTIC_OUT_OF_MEMORY;
     for (size_t i = 0; i < table_size; i++) table[i] = NONE;
     if (!count) return PHOTIC_OK;
     build_light_tree(lights->items, count, nodes);
-    scene->has_lamp_area = (nodes->next & NODE_HAS_LAMP_AREA) != 0;
+
     for (uint32_t i = 0; i < count; i++) {
         Emitter emitter = emitters[i] = lights->items[i].emitter;
         if (emitter.kind == EMITTER_TRIANGLE)
@@ -157,7 +192,15 @@ static photic_status build_emitters(Flattener *flattener, const Lamp *lamps, uin
 
 photic_status flatten_emitters(Flattener *flattener, const Lamp *lamps, uint32_t lamp_count) {
     LightList lights = {0};
-    photic_status status = build_emitters(flattener, lamps, lamp_count, &lights);
+    KernelScene *scene = &flattener->flat->kernel;
+    photic_status status = PHOTIC_OK;
+    for (uint32_t i = 0; i < lamp_count && status == PHOTIC_OK; i++)
+        status = add_light(flattener, &lights, bound_lamp(scene, &lamps[i], i));
+    if (status == PHOTIC_OK) status = build_emitters(flattener, &lights);
     memory_free(lights.items);
-    return status;
+    TRY(status);
+    scene->light_node_count = (uint32_t)(memory_size(scene->light_nodes) / sizeof(LightNode));
+    scene->has_lamp_area = scene->light_node_count && scene->light_nodes->next & NODE_HAS_LAMP_AREA;
+    flattener->flat->stats.lights += (scene->light_node_count + 1) / 2;
+    return PHOTIC_OK;
 }

@@ -1,11 +1,13 @@
 /* The environment, distant and ambient lights, and the backdrop. */
+#include <string.h>
+
 #include "scene/blur.h"
 #include "scene/flat/environment_cells.h"
 #include "scene/sky.h"
 #include "scene/studio.h"
 
-static photic_status add_panorama(Flattener *flattener, const Image *image, uint32_t *index) {
-    uint32_t flags = TEXTURE_CLAMP_V | (image->type == PHOTIC_FLOAT ? 0 : TEXTURE_SRGB);
+static photic_status add_panorama(Flattener *flattener, const KeyedImage *image, uint32_t *index) {
+    uint32_t flags = TEXTURE_CLAMP_V | (image->image.type == PHOTIC_FLOAT ? 0 : TEXTURE_SRGB);
     return flat_add_texture(flattener, image, flags, index) ? PHOTIC_OK : PHOTIC_OUT_OF_MEMORY;
 }
 
@@ -51,12 +53,12 @@ static photic_status flatten_distant_lights(Flattener *flattener, const Sun *sun
 }
 
 /* `panorama` is the environment's image, which may be empty. */
-static photic_status flatten_backdrop(Flattener *flattener, const Image *panorama, bool is_studio) {
+static photic_status flatten_backdrop(Flattener *flattener, const KeyedImage *panorama, bool is_studio) {
     const photic_backdrop_options *options = &flattener->scene->backdrop;
     FlatScene *flat = flattener->flat;
     KernelEnvironment *environment = &flat->kernel.environment;
     const Image *image = scene_image(flattener->scene, options->image);
-    bool has_color = is_given(options->color[0]), is_blurred = options->blur > 0 && panorama->pixels;
+    bool has_color = is_given(options->color[0]), is_blurred = options->blur > 0 && panorama->image.pixels;
     environment->glass_alpha = (float)options->glass_alpha;
     environment->backdrop_texture = environment->texture;
 
@@ -69,9 +71,11 @@ static photic_status flatten_backdrop(Flattener *flattener, const Image *panoram
         return PHOTIC_OK;
     }
     if (is_blurred) {
-        Image blurred;
-        TRY(environment_blur(&flat->host, panorama, options->blur, &blurred, flattener->error));
-        TRY(flat_own(flattener, blurred.pixels));
+        KeyedImage blurred = {.key = key_with_value(key_with(KEY_OF_BLUR, panorama->key), options->blur)};
+        if (!blocks_recall_image(&flattener->blocks, &blurred)) {
+            TRY(environment_blur(&flat->host, &panorama->image, options->blur, &blurred.image, flattener->error));
+            TRY(blocks_keep_image(&flattener->blocks, &blurred));
+        }
         TRY(add_panorama(flattener, &blurred, &environment->backdrop_texture));
         environment->backdrop = BACKDROP_BLURRED;
     }
@@ -86,6 +90,26 @@ static photic_status flatten_backdrop(Flattener *flattener, const Image *panoram
     return PHOTIC_OK;
 }
 
+static photic_status make_studio(Flattener *flattener, KeyedImage *panorama) {
+    panorama->key = KEY_OF_STUDIO;
+    if (blocks_recall_image(&flattener->blocks, panorama)) return PHOTIC_OK;
+    TRY(studio_image(flattener->flat->host.memory, &panorama->image, flattener->error));
+    return blocks_keep_image(&flattener->blocks, panorama);
+}
+
+static photic_status make_sky(Flattener *flattener, KeyedImage *panorama, Sun *sun) {
+    const photic_environment_options *sky = &flattener->scene->environment;
+    const double numbers[] = {sky->sun_elevation, sky->sun_azimuth, sky->turbidity,
+                              sky->latitude,      sky->longitude,   sky->north};
+    Key key = key_with_value(key_with_value(KEY_OF_SKY, numbers), sky->ground_color);
+    panorama->key = sky->time ? key_with_bytes(key, sky->time, strlen(sky->time)) : key;
+    Key sun_key = key_with(KEY_OF_SUN, panorama->key);
+    if (flat_recall(flattener, sun_key, *sun) && blocks_recall_image(&flattener->blocks, panorama)) return PHOTIC_OK;
+    TRY(sky_image(&flattener->flat->host, sky, &panorama->image, sun, flattener->error));
+    TRY(blocks_keep_image(&flattener->blocks, panorama));
+    return flat_keep(flattener, sun_key, *sun);
+}
+
 photic_status flatten_environment(Flattener *flattener) {
     const Scene *scene = flattener->scene;
     const photic_environment_options *options = &scene->environment;
@@ -95,24 +119,24 @@ photic_status flatten_environment(Flattener *flattener) {
     bool is_studio = options->type == PHOTIC_ENVIRONMENT_STUDIO ||
                      (!is_sky && !given && !has_color && scene->lights.count == scene->removed_lights);
 
-    Image panorama = given ? *given : (Image){0};
+    KeyedImage panorama = given ? keyed_scene_image(scene, options->image.index) : (KeyedImage){.key = 0};
     Sun sun = {.angular_diameter = 0};
-    if (is_studio) TRY(studio_image(flat->host.memory, &panorama, flattener->error));
-    if (is_sky) TRY(sky_image(&flat->host, options, &panorama, &sun, flattener->error));
-    if (is_studio || is_sky) TRY(flat_own(flattener, panorama.pixels));
+    if (is_studio) TRY(make_studio(flattener, &panorama));
+    if (is_sky) TRY(make_sky(flattener, &panorama, &sun));
     flat->has_real_units |= is_sky;
     flat->has_only_model_lamps = !is_studio && !is_sky && !given && !has_color;
     for (size_t i = 0; i < scene->lights.count; i++) flat->has_only_model_lamps &= scene->lights.items[i].from_model;
 
     KernelEnvironment *environment = &flat->kernel.environment;
-    double plain = panorama.pixels ? 1 : 0;
-    vector_store(environment->color, vector_scale(has_color ? vector_of(options->color) : (Vector){plain, plain, plain},
-                                                  options->intensity));
+    double plain = panorama.image.pixels ? 1 : 0;
+    Vector tint = has_color ? vector_of(options->color) : (Vector){plain, plain, plain};
+    vector_store(environment->color, vector_scale(tint, options->intensity));
     environment->rotation = (float)(fmod(options->rotation, 360) / 360);
     environment->texture = NONE;
-    if (panorama.pixels) {
+    if (panorama.image.pixels) {
         TRY(add_panorama(flattener, &panorama, &environment->texture));
-        TRY(flatten_environment_cells(flattener, &panorama));
+        if (options->intensity > 0) TRY(flatten_environment_cells(flattener, &panorama, tint));
+        environment->irradiance *= (float)options->intensity;
     }
     TRY(flatten_distant_lights(flattener, &sun));
     return flatten_backdrop(flattener, &panorama, is_studio);

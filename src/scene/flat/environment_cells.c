@@ -80,11 +80,11 @@ static double sum_excess(const Cells *cells, double level, float *leaves, double
 
 /* Scattered rays find the even part of a sky well enough, so only what exceeds the mean is sampled (Karlík et al.
  * 2019, "MIS Compensation"). */
-static photic_status build_tree(Flattener *flattener, const Cells *cells) {
+static photic_status build_tree(Flattener *flattener, Key key, const Cells *cells) {
     KernelEnvironment *environment = &flattener->flat->kernel.environment;
     double mean = sum_excess(cells, 0, NULL, 0), excess = sum_excess(cells, mean, NULL, 0);
     if (!(excess > 0.01 * mean)) return PHOTIC_OK;
-    Quad *tree = flat_array(flattener, environment->cells, quads_above(environment->levels));
+    Quad *tree = flat_kept_array(flattener, key, environment->cells, quads_above(environment->levels));
     if (!tree) return PHOTIC_OUT_OF_MEMORY;
     sum_excess(cells, mean, &tree[quads_above(environment->levels - 1)].x, 1 / excess);
     /* As in a heap, float i + 1 sums the quad after quad i. */
@@ -95,14 +95,19 @@ static photic_status build_tree(Flattener *flattener, const Cells *cells) {
     return PHOTIC_OK;
 }
 
-photic_status flatten_environment_cells(Flattener *flattener, const Image *image) {
+photic_status flatten_environment_cells(Flattener *flattener, const KeyedImage *panorama, Vector tint) {
+    const Image *image = &panorama->image;
     const Host *host = &flattener->flat->host;
     KernelEnvironment *environment = &flattener->flat->kernel.environment;
     environment->levels = 5;
     while (environment->levels < 11 && 1u << environment->levels < image->width) environment->levels++;
+    Key key = key_with_value(key_with(KEY_OF_CELLS, panorama->key), tint);
+    if (flat_recall(flattener, key, environment->irradiance) &&
+        (environment->irradiance == 0 || flat_recall_array(flattener, key, environment->cells)))
+        return PHOTIC_OK;
     uint32_t side = 1u << environment->levels;
     Cells cells = {image,
-                   vector_scale(vector_of_floats(environment->color), 1.0 / 3),
+                   vector_scale(tint, 1.0 / 3),
                    side,
                    allocate(host->memory, float, (size_t)side * image->height),
                    allocate(host->memory, float, (size_t)side *side),
@@ -111,10 +116,10 @@ photic_status flatten_environment_cells(Flattener *flattener, const Image *image
     if (cells.columns && cells.means && cells.rows) {
         parallel_for(host->threads, image->height, average_row, &cells);
         parallel_for(host->threads, side, average_columns, &cells);
-        status = build_tree(flattener, &cells);
+        status = build_tree(flattener, key, &cells);
     }
     memory_free(cells.columns);
     memory_free(cells.means);
     memory_free(cells.rows);
-    return status;
+    return status == PHOTIC_OK ? flat_keep(flattener, key, environment->irradiance) : status;
 }

@@ -3,4 +3,4 @@
 #include "scene/flat/parts.h"
 
 /* Sets the cells, levels and irradiance of the kernel's environment, whose colour must be set. */
-photic_status flatten_environment_cells(Flattener *flattener, const Image *image);
+photic_status flatten_environment_cells(Flattener *flattener, const KeyedImage *panorama, Vector tint);

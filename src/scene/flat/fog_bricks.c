@@ -108,7 +108,8 @@ static void measure_empty_space(const Lattice *lattice) {
         lattice->bricks[i].reach = (float)lesser(greater(lattice->bricks[i].reach, 0), 1e6);
 }
 
-photic_status flatten_grid(Flattener *flattener, const DensityGrid *grid, double extinction, FogVolume *volume) {
+photic_status flatten_grid(Flattener *flattener, Key key, const DensityGrid *grid, double extinction,
+                           FogVolume *volume) {
     Lattice lattice = {.grid = grid, .extinction = extinction, .across = volume->bricks_across, .count = 1};
     for (int axis = 0; axis < 3; axis++)
         lattice.count *= volume->bricks_across[axis] = grid->resolution[axis] / FOG_BRICK_SIDE + 1;
@@ -116,7 +117,10 @@ photic_status flatten_grid(Flattener *flattener, const DensityGrid *grid, double
         vector_scale((Vector){grid->resolution[0], grid->resolution[1], grid->resolution[2]}, 1.0 / FOG_BRICK_SIDE);
     volume->extent = quad_of(extent, 0);
     volume->overlap = (float)(1e-4 + 1e-6 * vector_length(extent));
-    lattice.bricks = flat_array(flattener, volume->bricks, lattice.count);
+    key = key_with_value(key, extinction);
+    if (flat_recall_array(flattener, key, volume->bricks) && flat_recall_array(flattener, key + 1, volume->words))
+        return PHOTIC_OK;
+    lattice.bricks = flat_kept_array(flattener, key, volume->bricks, lattice.count);
     if (!lattice.bricks) return PHOTIC_OUT_OF_MEMORY;
 
     size_t word_count = 0;
@@ -127,7 +131,7 @@ photic_status flatten_grid(Flattener *flattener, const DensityGrid *grid, double
         if (word_count > UINT32_MAX)
             return fail(flattener->error, PHOTIC_INVALID, "a density grid needs more than 16 GiB");
     }
-    uint32_t *words = flat_array(flattener, volume->words, word_count ? word_count : FOG_BRICK_WORDS);
+    uint32_t *words = flat_kept_array(flattener, key + 1, volume->words, word_count ? word_count : FOG_BRICK_WORDS);
     if (!words) return PHOTIC_OUT_OF_MEMORY;
     for (size_t i = 0; i < lattice.count; i++)
         if (lattice.bricks[i].range > 0) fill_brick(&lattice, i, words);

@@ -3,4 +3,5 @@
 #include "scene/flat/parts.h"
 
 /* Fills in what `volume` has of a grid. */
-photic_status flatten_grid(Flattener *flattener, const DensityGrid *grid, double extinction, FogVolume *volume);
+photic_status flatten_grid(Flattener *flattener, Key key, const DensityGrid *grid, double extinction,
+                           FogVolume *volume);

@@ -3,7 +3,7 @@
 #include "scene/flat/parts.h"
 
 static size_t scene_mesh_count(const Flattener *flattener) {
-    return flattener->scene->meshes.count + flattener->flat->prepared.derived.count;
+    return flattener->scene->meshes.count + flattener->flat->prepared.derived.count + flattener->has_floor;
 }
 
 /* NULL if the object shows nothing. */
@@ -24,6 +24,29 @@ static double lowest_point(const Mesh *mesh, const Transform *transform) {
     return lowest + transform->rows[1][3];
 }
 
+/* Small meshes are measured sooner than looked up. */
+static double recall_lowest_point(Flattener *flattener, uint32_t index, const Transform *transform) {
+    const Mesh *mesh = prepared_mesh(flattener->scene, &flattener->flat->prepared, index);
+    if (mesh->triangle_count < 1000) return lowest_point(mesh, transform);
+    Key identity = 0, version = 0;
+    prepared_keys(flattener->scene, &flattener->flat->prepared, index, &identity, &version);
+    Key key = key_with_value(key_with(KEY_OF_LOWEST_POINT, version), transform->rows[1]);
+    double lowest = 0;
+    if (flat_recall(flattener, key, lowest)) return lowest;
+    lowest = lowest_point(mesh, transform);
+    (void)flat_keep(flattener, key, lowest);
+    return lowest;
+}
+
+/* On a coarse grid, so that it stays put while things move a little. */
+static Vector origin_near(Box bounds) {
+    Vector centre = box_centre(bounds);
+    double size = vector_length(box_size(bounds)), step = exp2(floor(log2(size)) - 1);
+    if (!(vector_length(centre) > 2 * size)) return (Vector){0, 0, 0};
+    if (!(size > 0)) return centre;
+    return vector_scale((Vector){round(centre.x / step), round(centre.y / step), round(centre.z / step)}, step);
+}
+
 static void measure_scene(Flattener *flattener) {
     const Scene *scene = flattener->scene;
     FlatScene *flat = flattener->flat;
@@ -38,7 +61,8 @@ static void measure_scene(Flattener *flattener) {
             flat->stats.triangles += mesh->triangle_count;
             Transform transform = object_transform(object, copy);
             Box box = transform_box(&transform, mesh->bounds);
-            if (needs_ground && box.min.y < bounds.min.y) box.min.y = lowest_point(mesh, &transform);
+            if (needs_ground && box.min.y < bounds.min.y)
+                box.min.y = recall_lowest_point(flattener, *prepared_index(&flat->prepared, i, copy), &transform);
             bounds = box_union(bounds, box);
             if (object->motion == NONE) continue;
             transform = copy_transform(object, copy, &scene->motions.items[object->motion]);
@@ -49,27 +73,9 @@ static void measure_scene(Flattener *flattener) {
     /* Fog says where the ground is only if nothing stands on it. */
     bool has_subject = flat->stats.objects || has_visible_volume(scene);
     if (box_is_empty(bounds)) bounds = has_subject ? subject_bounds(scene) : (Box){{0, 0, 0}, {0, 0, 0}};
-    Vector centre = box_centre(bounds);
-    if (vector_length(centre) > 2 * vector_length(box_size(bounds))) flat->origin = centre;
+    flat->origin = origin_near(bounds);
     flat->bounds = (Box){vector_sub(bounds.min, flat->origin), vector_sub(bounds.max, flat->origin)};
     flattener->has_floor = scene->backdrop.floor && has_subject;
-}
-
-/* Squares that grow outwards. Rays leave a triangle by a margin that grows with it, so those nearby are small. */
-static photic_status make_floor(Flattener *flattener, Mesh *mesh) {
-    static const float STOPS[] = {-4096, -256, -16, -1, 1, 16, 256, 4096};
-    enum { SIDE = sizeof STOPS / sizeof *STOPS };
-    float positions[SIDE * SIDE * 3];
-    uint32_t indices[(SIDE - 1) * (SIDE - 1) * 6], count = 0;
-    for (uint32_t i = 0; i < SIDE * SIDE; i++) {
-        vector_store(positions + 3 * i, (Vector){STOPS[i % SIDE], 0, STOPS[i / SIDE]});
-        if (i % SIDE == SIDE - 1 || i / SIDE == SIDE - 1) continue;
-        const uint32_t square[] = {i, i + SIDE, i + 1, i + 1, i + SIDE, i + SIDE + 1};
-        for (int corner = 0; corner < 6; corner++) indices[count++] = square[corner];
-    }
-    photic_mesh_data data = {
-        .vertex_count = SIDE * SIDE, .triangle_count = count / 3, .positions = positions, .indices = indices};
-    return mesh_from_data(flattener->flat->host.memory, &data, mesh, flattener->error);
 }
 
 static photic_status flatten_meshes(Flattener *flattener) {
@@ -90,14 +96,12 @@ static photic_status flatten_meshes(Flattener *flattener) {
         const Mesh *mesh = prepared_mesh(scene, &flat->prepared, index);
         *out = (KernelMesh){mesh->vertices, mesh->triangles,    {mesh->uvs[0], mesh->uvs[1]}, mesh->tangents,
                             mesh->colors,   mesh->vertex_count, mesh->triangle_count};
+        marks[index] = (MeshMark){.bounds = mesh->bounds, .slot_count = mesh->slot_count};
+        prepared_keys(scene, &flat->prepared, index, &marks[index].identity, &marks[index].version);
         const void *pointers[] = {&out->vertices, &out->triangles, &out->uvs[0],
                                   &out->uvs[1],   &out->tangents,  &out->colors};
-        for (size_t k = 0; k < sizeof pointers / sizeof *pointers; k++) TRY(flat_link(flattener, pointers[k]));
-        marks[index].bounds = mesh->bounds;
-        marks[index].slot_count = (uint32_t)mesh->slot_count;
-        if (index >= scene->meshes.count) continue;
-        marks[index].identity = scene->meshes.items[index].stamp;
-        marks[index].version = scene->meshes.items[index].version;
+        for (size_t k = 0; k < sizeof pointers / sizeof *pointers; k++)
+            TRY(flat_link(flattener, key_with(marks[index].version, k), *(const void *const *)pointers[k]));
     }
     return PHOTIC_OK;
 }
@@ -143,11 +147,8 @@ static void add_instance(Flattener *flattener, const SceneObject *object, uint32
     kernel->has_catchers |= object->shadow_catcher;
 }
 
-static photic_status add_floor(Flattener *flattener) {
+static void add_floor(Flattener *flattener) {
     FlatScene *flat = flattener->flat;
-    Mesh *mesh = array_push(flat->host.memory, &flat->prepared.derived);
-    if (!mesh) return PHOTIC_OUT_OF_MEMORY;
-    TRY(make_floor(flattener, mesh));
     double size = greater(vector_length(box_size(flat->bounds)), 1e-12);
     Vector centre = vector_add(box_centre(flat->bounds), flat->origin);
     /* Just clear of a flat underside, which would flicker through it. */
@@ -159,7 +160,6 @@ static photic_status add_floor(Flattener *flattener) {
         .color = {1, 1, 1},
         .shadow_catcher = true};
     add_instance(flattener, &floor, 0, (uint32_t)scene_mesh_count(flattener) - 1);
-    return PHOTIC_OK;
 }
 
 static uint32_t own_slot_count(const Scene *scene, size_t object) {
@@ -213,6 +213,6 @@ photic_status flatten_geometry(Flattener *flattener) {
         flattener->moving_count = 0;
     }
     add_objects(flattener, slots);
-    if (flattener->has_floor) TRY(add_floor(flattener));
+    if (flattener->has_floor) add_floor(flattener);
     return flatten_meshes(flattener);
 }

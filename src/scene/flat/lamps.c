@@ -10,7 +10,8 @@ Vector light_color(const photic_light_options *light) {
 
 /* The first and last rows lie on the axis, and the first column on +X. */
 static photic_status add_profile(Flattener *flattener, const Image *profile, uint32_t *index) {
-    KernelTexture *texture = flat_add_texture(flattener, profile, TEXTURE_CLAMP_V, index);
+    KeyedImage keyed = {*profile, key_with_bytes(KEY_OF_PROFILE, profile->pixels, memory_size(profile->pixels))};
+    KernelTexture *texture = flat_add_texture(flattener, &keyed, TEXTURE_CLAMP_V, index);
     if (!texture) return PHOTIC_OUT_OF_MEMORY;
     texture->to_u.z = 0.5f / (float)profile->width;
     texture->to_v.y = 1 - 1 / (float)profile->height;

@@ -18,13 +18,14 @@ static bool is_srgb(const photic_texture_options *texture, const Image *image, i
            (texture->encoding == PHOTIC_ENCODING_AUTO && is_color && image->type != PHOTIC_FLOAT);
 }
 
-static photic_status add_map(Flattener *flattener, const photic_texture_options *options, const Image *image, int map,
-                             uint32_t *index) {
+static photic_status add_map(Flattener *flattener, const photic_texture_options *options, const KeyedImage *image,
+                             int map, uint32_t *index) {
     static const uint32_t WRAP_U[] = {0, TEXTURE_CLAMP_U, TEXTURE_MIRROR_U},
                           WRAP_V[] = {0, TEXTURE_CLAMP_V, TEXTURE_MIRROR_V};
     uint32_t flags = WRAP_U[options->wrap_u] | WRAP_V[options->wrap_v] |
                      (uint32_t)options->channel << TEXTURE_CHANNEL_SHIFT | (options->nearest ? TEXTURE_NEAREST : 0) |
-                     (options->uv_set ? TEXTURE_SECOND_UV : 0) | (is_srgb(options, image, map) ? TEXTURE_SRGB : 0);
+                     (options->uv_set ? TEXTURE_SECOND_UV : 0) |
+                     (is_srgb(options, &image->image, map) ? TEXTURE_SRGB : 0);
     KernelTexture *texture = flat_add_texture(flattener, image, flags, index);
     if (!texture) return PHOTIC_OUT_OF_MEMORY;
     double c = cos(radians(options->rotation)), s = sin(radians(options->rotation));
@@ -88,8 +89,8 @@ static uint32_t material_flags(const photic_material_options *m) {
     return flags;
 }
 
-static photic_status flatten_material(Flattener *flattener, const photic_material_options *options, const Image *images,
-                                      KernelMaterial *material) {
+static photic_status flatten_material(Flattener *flattener, const photic_material_options *options,
+                                      const KeyedImage *images, KernelMaterial *material) {
     material->flags = material_flags(options);
     material->light_group = light_group_number(flattener->flat, options->group);
 #define X(name) material->name = quad_of(vector_of(options->name), 0);
@@ -170,7 +171,7 @@ photic_status flatten_materials(Flattener *flattener, size_t texture_budget) {
     FlatScene *flat = flattener->flat;
     ImageUse *uses = allocate(flat->host.memory, ImageUse, scene->images.count);
     TRY(flat_own(flattener, uses));
-    Image *images = allocate(flat->host.memory, Image, scene->images.count);
+    KeyedImage *images = allocate(flat->host.memory, KeyedImage, scene->images.count);
     TRY(flat_own(flattener, images));
     note_uses(scene, uses);
     TRY(fit_images_to_budget(flattener, uses, texture_budget, images));

@@ -119,31 +119,61 @@ static void box_panes(const Glazing *glazing, Boxes *boxes) {
     }
 }
 
-static bool holds_panes(const Glazing *glazing, uint8_t *shape) {
+static Glazing glazing_of(const Flattener *flattener, const KernelInstance *instance) {
+    return (Glazing){&flattener->flat->kernel, instance,
+                     prepared_mesh(flattener->scene, &flattener->flat->prepared, instance->mesh)};
+}
+
+static Key key_with_panes(Key key, const Glazing *glazing) {
+    for (uint32_t slot = 0; slot < glazing->mesh->slot_count; slot++)
+        key = key_with(key, slot_flags(glazing, slot) & (MATERIAL_PANE | MATERIAL_SOLID));
+    return key;
+}
+
+static photic_status mark_if_glazed(Flattener *flattener, KernelInstance *instance, uint8_t *shape) {
+    Glazing glazing = glazing_of(flattener, instance);
     bool has_thin = false, has_solid = false;
-    for (uint32_t slot = 0; slot < glazing->mesh->slot_count; slot++) {
-        uint32_t flags = slot_flags(glazing, slot);
+    for (uint32_t slot = 0; slot < glazing.mesh->slot_count; slot++) {
+        uint32_t flags = slot_flags(&glazing, slot);
         if (flags & MATERIAL_PANE) *(flags & MATERIAL_SOLID ? &has_solid : &has_thin) = true;
     }
-    if (has_solid && *shape == SHAPE_UNKNOWN) *shape = is_made_of_slabs(glazing) ? SHAPE_SLABS : SHAPE_OTHER;
-    return has_thin || (has_solid && *shape == SHAPE_SLABS);
+    if (has_solid && *shape == SHAPE_UNKNOWN) {
+        Key key = key_with_panes(key_with(KEY_OF_SLABS, flattener->flat->mesh_marks[instance->mesh].version), &glazing);
+        if (!flat_recall(flattener, key, *shape)) {
+            *shape = is_made_of_slabs(&glazing) ? SHAPE_SLABS : SHAPE_OTHER;
+            TRY(flat_keep(flattener, key, *shape));
+        }
+    }
+    if (has_thin || (has_solid && *shape == SHAPE_SLABS)) instance->flags |= INSTANCE_HAS_PANES;
+    return PHOTIC_OK;
+}
+
+static photic_status find_boxes(Flattener *flattener, Boxes *boxes) {
+    const KernelScene *kernel = &flattener->flat->kernel;
+    uint8_t *shapes = allocate(flattener->flat->host.memory, uint8_t, kernel->mesh_count);
+    TRY(flat_own(flattener, shapes));
+    Key key = KEY_OF_PANES;
+    KernelInstance *first = flattener->instances, *end = first + kernel->instance_count;
+    for (KernelInstance *instance = first; instance < end; instance++) {
+        if (!(instance->flags & RAY_SEES_CATCHERS)) TRY(mark_if_glazed(flattener, instance, &shapes[instance->mesh]));
+        Glazing glazing = glazing_of(flattener, instance);
+        if (instance->flags & INSTANCE_HAS_PANES)
+            key = key_with_panes(key_with(key, instance_key(flattener->flat, instance)), &glazing);
+    }
+    if (flat_recall(flattener, key, *boxes)) return PHOTIC_OK;
+    for (const KernelInstance *instance = first; instance < end; instance++) {
+        Glazing glazing = glazing_of(flattener, instance);
+        if (instance->flags & INSTANCE_HAS_PANES) box_panes(&glazing, boxes);
+    }
+    return flat_keep(flattener, key, *boxes);
 }
 
 photic_status flatten_panes(Flattener *flattener) {
     FlatScene *flat = flattener->flat;
     KernelScene *kernel = &flat->kernel;
     if (!(kernel->material_flags & MATERIAL_PANE)) return PHOTIC_OK;
-    uint8_t *shapes = allocate(flat->host.memory, uint8_t, kernel->mesh_count);
-    if (!shapes) return PHOTIC_OUT_OF_MEMORY;
     Boxes boxes = {.count = 0};
-    for (size_t i = 0; i < kernel->instance_count; i++) {
-        KernelInstance *instance = &flattener->instances[i];
-        Glazing glazing = {kernel, instance, prepared_mesh(flattener->scene, &flat->prepared, instance->mesh)};
-        if (instance->flags & RAY_SEES_CATCHERS || !holds_panes(&glazing, &shapes[instance->mesh])) continue;
-        instance->flags |= INSTANCE_HAS_PANES;
-        box_panes(&glazing, &boxes);
-    }
-    memory_free(shapes);
+    TRY(find_boxes(flattener, &boxes));
     double margin = 1e-5 * box_reach(flat->bounds);
     for (uint32_t i = 0; i < boxes.count; i++) {
         vector_store(kernel->pane_boxes[i].min, vector_sub(boxes.items[i].min, (Vector){margin, margin, margin}));

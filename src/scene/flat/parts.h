@@ -1,13 +1,36 @@
 /* The steps of flatten_scene, in their order, and what they share. */
 #pragma once
 #include "base/options.h"
-#include "scene/flat/flat_scene.h"
+#include "scene/flat/blocks.h"
+
+/* Each kind of key starts from its own. */
+enum {
+    KEY_OF_TABLES = 1,
+    KEY_OF_IMAGE,
+    KEY_OF_PROFILE,
+    KEY_OF_STUDIO,
+    KEY_OF_SKY,
+    KEY_OF_SUN,
+    KEY_OF_BLUR,
+    KEY_OF_CELLS,
+    KEY_OF_LOWEST_POINT,
+    KEY_OF_SLABS,
+    KEY_OF_PANES,
+    KEY_OF_GRID,
+    KEY_OF_EMITTERS
+};
+
+typedef struct KeyedTexture {
+    KernelTexture texture;
+    Key image_key;
+} KeyedTexture;
 
 typedef struct Flattener {
     const Scene *scene;
     FlatScene *flat;
     photic_error *error;
-    ARRAY(KernelTexture) textures;
+    Blocks blocks;
+    ARRAY(KeyedTexture) textures;
     KernelInstance *instances;
     Quad *motions;
     uint32_t moving_count; /* of instances: first all of them, then those that are done */
@@ -31,16 +54,22 @@ photic_status flatten_environment(Flattener *flattener);
 photic_status flatten_volumes(Flattener *flattener);
 photic_status flatten_emitters(Flattener *flattener, const Lamp *lamps, uint32_t lamp_count);
 
-/* Makes the flat scene the owner of a block, which is freed at once if that fails. Passes on a NULL as a failure. */
-photic_status flat_own(Flattener *flattener, void *block);
-/* Records a pointer to a whole allocation. A null one needs no record. */
-photic_status flat_link(Flattener *flattener, const void *place);
-/* Allocates an owned array, and links the pointer at `place` to it. NULL when out of memory. */
-void *flat_allocate(Flattener *flattener, const void *place, size_t count, size_t size);
-#define flat_array(flattener, pointer, count) flat_allocate(flattener, &(pointer), count, sizeof *(pointer))
+/* Shorthands for scene/flat/blocks.h. */
+#define flat_own(flattener, block) blocks_own(&(flattener)->blocks, 0, block)
+#define flat_link(flattener, key, pointer) blocks_link(&(flattener)->blocks, key, &(pointer), memory_size(pointer))
+#define flat_array(flattener, pointer, count) flat_kept_array(flattener, 0, pointer, count)
+#define flat_kept_array(flattener, key, pointer, count) \
+    blocks_allocate(&(flattener)->blocks, key, &(pointer), count, sizeof *(pointer))
+#define flat_recall_array(flattener, key, pointer) blocks_recall(&(flattener)->blocks, key, &(pointer))
+#define flat_keep(flattener, key, value) blocks_keep_value(&(flattener)->blocks, key, &(value), sizeof(value))
+#define flat_recall(flattener, key, value) blocks_recall_value(&(flattener)->blocks, key, &(value), sizeof(value))
+
+static inline KeyedImage keyed_scene_image(const Scene *scene, size_t index) {
+    return (KeyedImage){scene->images.items[index].image, key_with(KEY_OF_IMAGE, scene->images.items[index].stamp)};
+}
 
 /* Appends a texture that shows the whole image as it is, for the caller to adjust until the next call. */
-KernelTexture *flat_add_texture(Flattener *flattener, const Image *image, uint32_t flags, uint32_t *index);
+KernelTexture *flat_add_texture(Flattener *flattener, const KeyedImage *source, uint32_t flags, uint32_t *index);
 
 bool has_visible_volume(const Scene *scene);
 uint32_t light_group_number(const FlatScene *flat, const char *name); /* 0 for none */

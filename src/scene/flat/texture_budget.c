@@ -72,22 +72,25 @@ static size_t find_ceiling(const Scene *scene, const ImageUse *uses, size_t budg
     return fits;
 }
 
-photic_status fit_images_to_budget(Flattener *flattener, const ImageUse *uses, size_t budget, Image *images) {
+photic_status fit_images_to_budget(Flattener *flattener, const ImageUse *uses, size_t budget, KeyedImage *images) {
     const Scene *scene = flattener->scene;
     photic_scene_stats *stats = &flattener->flat->stats;
     size_t ceiling = find_ceiling(scene, uses, budget);
     stats->texture_bytes = total_under(scene, uses, ceiling);
     for (size_t i = 0; i < scene->images.count; i++) {
         const Image *source = &scene->images.items[i].image;
-        images[i] = *source;
+        images[i] = keyed_scene_image(scene, i);
         int times = uses[i] ? halvings_for(source, ceiling) : 0;
         if (!times) continue;
-        TRY(image_create(scene->host.memory, halved(source->width, times), halved(source->height, times),
-                         source->channels, source->type, &images[i], flattener->error));
-        TRY(flat_own(flattener, images[i].pixels));
-        parallel_for(scene->host.threads, images[i].height, shrink_row,
-                     &(Shrinking){source, &images[i], uses[i] == IMAGE_AS_SRGB});
         stats->textures_scaled_down++;
+        images[i].key = key_with(key_with(images[i].key, (uint64_t)times), uses[i]);
+        if (blocks_recall_image(&flattener->blocks, &images[i])) continue;
+        Image *shrunk = &images[i].image;
+        TRY(image_create(scene->host.memory, halved(source->width, times), halved(source->height, times),
+                         source->channels, source->type, shrunk, flattener->error));
+        TRY(blocks_keep_image(&flattener->blocks, &images[i]));
+        parallel_for(scene->host.threads, shrunk->height, shrink_row,
+                     &(Shrinking){source, shrunk, uses[i] == IMAGE_AS_SRGB});
     }
     return PHOTIC_OK;
 }

@@ -36,7 +36,8 @@ static photic_status flatten_volume(Flattener *flattener, const SceneVolume *vol
         return PHOTIC_OK;
     }
     flattener->flat->kernel.fog.has_grids = true;
-    return flatten_grid(flattener, &volume->grid, options->extinction, flat);
+    Key key = key_with(KEY_OF_GRID, (uint64_t)(volume - flattener->scene->volumes.items));
+    return flatten_grid(flattener, key, &volume->grid, options->extinction, flat);
 }
 
 static photic_status flatten_in_tree(Flattener *flattener, LightBounds *bounds, uint32_t count) {

@@ -188,11 +188,12 @@ static photic_status keep_cut(const Cutter *cutter, const Cut *cut, photic_error
     Prepared *prepared = cutter->prepared;
     if (cut->status == PHOTIC_INVALID)
         return fail(error, PHOTIC_INVALID, "sections: a cut mesh has too many triangles");
-    Mesh *mesh = cut->status == PHOTIC_OK ? array_push(cutter->scene->host.memory, &prepared->derived) : NULL;
-    if (!mesh) return out_of_memory(error);
-    *mesh = cut->mesh;
+    Derived *derived = cut->status == PHOTIC_OK ? array_push(cutter->scene->host.memory, &prepared->derived) : NULL;
+    if (!derived) return out_of_memory(error);
+    Key identity = key_with(key_with(NONE, cutter->scene->objects.items[cut->object].stamp), cut->copy);
+    *derived = (Derived){{cut->mesh, cut->mesh}, identity, key_with(identity, prepared->cut_key)};
     size_t index = cutter->scene->meshes.count + prepared->derived.count - 1;
-    *prepared_index(prepared, cut->object, cut->copy) = mesh->triangle_count ? (uint32_t)index : NONE;
+    *prepared_index(prepared, cut->object, cut->copy) = cut->mesh.triangle_count ? (uint32_t)index : NONE;
     return PHOTIC_OK;
 }
 
@@ -209,4 +210,20 @@ photic_status cut_by_sections(const Scene *scene, Prepared *prepared, photic_err
     }
     memory_free(cutter.cuts.items);
     return status;
+}
+
+Key sections_key(const Scene *scene) {
+    Key key = key_with_bytes(scene->meshes.count, scene->sections.items,
+                             scene->sections.count * sizeof *scene->sections.items);
+    for (const SceneObject *object = scene->objects.items; object < scene->objects.items + scene->objects.count;
+         object++) {
+        if (object->is_hidden) continue;
+        key = key_with(key_with(key_with_value(key, object->transform), object->stamp),
+                       scene->meshes.items[object->mesh].version);
+        key = key_with(key_with(key, object->motion != NONE), object->shadow_catcher);
+        if (object->copies) key = key_with_bytes(key, object->copies, object->copy_count * sizeof(Copy));
+        for (uint32_t slot = 0; slot < object_mesh(scene, object)->slot_count; slot++)
+            key = key_with(key, takes_cap(scene, scene->slots.items[object->first_slot + slot]));
+    }
+    return key;
 }

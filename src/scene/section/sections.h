@@ -7,3 +7,5 @@
 photic_status cut_by_sections(const Scene *scene, Prepared *prepared, photic_error *error);
 
 bool is_cut_away(const Scene *scene, Vector point);
+/* Stands for all in the scene that the cuts depend on. */
+Key sections_key(const Scene *scene);
