@@ -35,7 +35,10 @@ typedef struct photic_settings {
 typedef struct photic_scene_stats {
     uint64_t objects, triangles, lights; /* triangles count once for each instance; lights include emissive ones */
     uint64_t texture_bytes;
-    uint64_t textures_scaled_down; /* to keep within texture_budget */
+    uint64_t textures_scaled_down;         /* to keep within texture_budget */
+    double prepare_seconds, build_seconds; /* the two stages of the commit */
+    uint64_t bvh_trees_built;              /* the others were kept, or refitted */
+    uint64_t bvh_nodes, bvh_bytes;         /* 0 while Embree traces it, which does not tell */
 } photic_scene_stats;
 
 PHOTIC_API photic_status photic_scene_create(photic_engine *engine, photic_scene **scene, photic_error *error);

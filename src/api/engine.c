@@ -100,7 +100,7 @@ photic_status photic_scene_commit(photic_scene *scene, uint32_t *changes, photic
     photic_engine *engine = scene->engine;
     if (changes) *changes = scene->changes;
     if (scene->changes == PHOTIC_CHANGED_CAMERA) {
-        scene->commit.number++;
+        commit_camera(&scene->commit);
     } else if (scene->changes) {
         size_t texture_budget = (size_t)ceil(engine->options.texture_budget * (1 << 20));
         begin_watched(scene, "preparing");

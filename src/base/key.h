@@ -4,8 +4,9 @@
 
 typedef uint64_t Key;
 
+/* `key` may be a small number too, so it is spread before the word goes in. */
 static inline Key key_with(Key key, uint64_t word) {
-    key = (key ^ word) * 0x9fb21c651e98df25u + 0x9e3779b97f4a7c15u;
+    key = ((key + 1) * 0x9e3779b97f4a7c15u ^ word) * 0x9fb21c651e98df25u;
     key = (key ^ key >> 32) * 0xd6e8feb86659fd93u;
     return key ^ key >> 29;
 }

@@ -9,6 +9,7 @@ void watch_stage(Watch *watch, const char *stage) {
     watch->thread = pthread_self();
     watch->stage = stage;
     watch->done = watch->report_at = 0;
+    watch->steps = 0;
     (void)watch_allows(watch, 0);
 }
 
@@ -25,4 +26,9 @@ bool watch_allows(Watch *watch, double done) {
 
 photic_status watch_check(Watch *watch, double done, photic_error *error) {
     return watch_allows(watch, done) ? PHOTIC_OK : fail(error, PHOTIC_CANCELLED, "cancelled");
+}
+
+photic_status watch_advance(Watch *watch, double step, photic_error *error) {
+    if (!watch || !watch->cancel) return PHOTIC_OK;
+    return watch_check(watch, 1 - exp2(-1e-6 * (double)(watch->steps += (uint64_t)(1e6 * step))), error);
 }

@@ -13,11 +13,14 @@ typedef struct Watch {
     pthread_t thread; /* the only one that calls back */
     const char *stage;
     double done, report_at;
+    atomic_uint_fast64_t steps; /* of watch_advance, in millionths */
 } Watch;
 
-/* All of these take NULL. Only the last two may be called from other threads. */
+/* All of these take NULL. All but the first may be called from other threads. */
 
 void watch_stage(Watch *watch, const char *stage);
 /* False once the work is cancelled. Progress that goes backwards is reported as standing still. */
 bool watch_allows(Watch *watch, double done);
 photic_status watch_check(Watch *watch, double done, photic_error *error);
+/* For work whose length is not known: each whole step covers half of what is left. */
+photic_status watch_advance(Watch *watch, double step, photic_error *error);

@@ -12,9 +12,14 @@ typedef struct Device {
     char name[256];
 } Device;
 
+typedef struct BvhFigures {
+    uint64_t trees_built, nodes, bytes;
+} BvhFigures;
+
 typedef struct DeviceScene {
     Device *device;
     const FlatScene *flat;
+    BvhFigures bvh;
 } DeviceScene;
 
 typedef struct DeviceFilm {

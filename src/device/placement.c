@@ -22,8 +22,8 @@ bool instance_is_untransformed(const KernelInstance *instance) {
     return true;
 }
 
-/* A ray cannot be taken into the space of an instance that is squashed flat. */
-static bool is_flattened(const KernelInstance *instance) {
+bool instance_is_flattened(const KernelInstance *instance) {
+    if (instance->motion != NONE) return false;
     Transform transform = transform_of_rows(instance->to_world);
     double size = 0, volume = fabs(transform_determinant(&transform));
     for (int i = 0; i < 3; i++) size = greater(size, vector_length(transform_column(&transform, i)));
@@ -44,7 +44,7 @@ bool choose_baked_instances(const FlatScene *flat, bool *is_baked) {
     }
     for (size_t i = 0; i < scene->instance_count; i++) {
         const KernelInstance *instance = &scene->instances[i];
-        is_baked[i] = instance->motion == NONE && (uses[instance->mesh] == 1 || is_flattened(instance));
+        is_baked[i] = instance->motion == NONE && (uses[instance->mesh] == 1 || instance_is_flattened(instance));
     }
     memory_free(uses);
     return true;

@@ -10,3 +10,5 @@ Transform transform_of_rows(const Quad rows[3]);
 
 /* The vertices in world space, rounded as the kernels round them. */
 void bake_vertices(const KernelMesh *mesh, const KernelInstance *instance, Vertex *baked);
+/* A ray cannot be taken into the space of an instance that stays squashed flat, so that one must be baked. */
+bool instance_is_flattened(const KernelInstance *instance);

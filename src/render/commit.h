@@ -20,6 +20,8 @@ typedef struct Commit {
 
 photic_status commit_scene(Commit *commit, const Scene *scene, Devices *devices, size_t texture_budget,
                            photic_error *error);
+/* Where nothing else has changed. Each render resolves the camera for itself. */
+void commit_camera(Commit *commit);
 void commit_free(Commit *commit);
 
 /* Where its films belong now. */

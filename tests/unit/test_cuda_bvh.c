@@ -38,7 +38,7 @@ static void commit(void) {
     for (const PlacedTree *placed = bvh.trees; placed < bvh.trees + bvh.tree_count; placed++)
         if (placed->tree.nodes)
             memcpy(quads + placed->start, placed->tree.nodes, tree_quads(&placed->tree) * sizeof(Quad));
-    all_trees = (KernelBvh){quads, world_tree(&bvh)->start};
+    all_trees = (KernelBvh){quads, bvh.root};
 }
 
 static float signed_random(void) { return 2 * next_random(&seed) - 1; }
@@ -66,8 +66,8 @@ static PathState trace(vec3 origin, vec3 direction, float time, uint32_t plane, 
 /* Rays that graze an edge may differ, which one in 2000 is allowed for. */
 static void assert_agrees_with_embree(float reach) {
     enum { RAYS = 6000 };
-    EmbreeScene reference = {0};
-    assert_ok(embree_build(builder.embree, &flat, false, &reference, &error));
+    EmbreeTrees reference;
+    assert_ok(embree_build(builder.embree, &flat, false, NULL, &reference, &error));
     int hits = 0, differences = 0;
     for (int i = 0; i < RAYS; i++) {
         vec3 origin = random_point(reach), direction = normalize(sub(random_point(0.5f * reach), origin));
@@ -77,12 +77,12 @@ static void assert_agrees_with_embree(float reach) {
         struct RTCRayHit wanted = {{origin.x, origin.y, origin.z, 0, direction.x, direction.y, direction.z, time,
                                     ENDLESS, ray_mask(plane), 0, 0},
                                    {.geomID = NONE, .instID = {NONE}}};
-        rtcIntersect1(reference.top, &wanted, NULL);
+        rtcIntersect1(reference.scene.top, &wanted, NULL);
         PathState found = trace(origin, direction, time, plane, &arrived);
         uint32_t instance = wanted.hit.geomID == NONE ? NONE
                             : wanted.hit.instID[0] == NONE
-                                ? reference.first_instances[wanted.hit.geomID]
-                                : reference.first_instances[wanted.hit.instID[0]] + wanted.hit.instPrimID[0];
+                                ? reference.scene.first_instances[wanted.hit.geomID]
+                                : reference.scene.first_instances[wanted.hit.instID[0]] + wanted.hit.instPrimID[0];
         assert_within(arrived, bits_of(found.hit.w) == NONE, 0);
         if (instance != bits_of(found.hit.w) || (instance != NONE && wanted.hit.primID != bits_of(found.hit.z))) {
             differences++;
@@ -92,8 +92,7 @@ static void assert_agrees_with_embree(float reach) {
             differences += fabsf(found.hit.x - wanted.hit.u) + fabsf(found.hit.y - wanted.hit.v) > 0.02f;
         }
     }
-    rtcReleaseScene(reference.top);
-    memory_free(reference.first_instances);
+    embree_free(&reference);
     assert_int_in_range(hits, RAYS / 10, RAYS);
     assert_int_in_range(differences, 0, RAYS / 2000);
 }
@@ -156,7 +155,7 @@ static void spatial_splits_agree(void **state) {
     add_soup(3000);
     add_crowd();
     commit();
-    assert_true(world_tree(&bvh)->tree.leaf_count > world_tree(&bvh)->fitted_to);
+    assert_true(world_tree(&bvh, TREE_STILL)->tree.leaf_count > world_tree(&bvh, TREE_STILL)->fitted_to);
     assert_agrees_with_embree(3);
 }
 
@@ -225,16 +224,36 @@ static void small_moves_refit_and_large_ones_rebuild(void **state) {
     commit();
     assert_int_equal(bvh.trees_built, 0);
 
-    move_vertices(soup, 0.01f, 1);
-    move_vertices((photic_mesh_id){soup.index + 1, 0}, 0.2f, UINT32_MAX);
-    commit();
-    assert_int_equal(bvh.trees_built, 0);
-    assert_agrees_with_embree(3);
+    /* The first move makes a tree for the baked mesh, and one for all that is restless. */
+    for (int turn = 0; turn < 3; turn++) {
+        move_vertices(soup, 0.01f, 1);
+        move_vertices((photic_mesh_id){soup.index + 1, 0}, 0.2f, UINT32_MAX);
+        commit();
+        if (turn) assert_int_equal(bvh.trees_built, 0);
+        assert_agrees_with_embree(3);
+    }
 
     move_vertices(soup, 1.5f, 3);
     commit();
     assert_int_equal(bvh.trees_built, 1);
     assert_agrees_with_embree(3);
+}
+
+static void moving_or_hiding_an_object_leaves_the_still_tree(void **state) {
+    (void)state;
+    add_soup(3000);
+    add_soup(300);
+    add_crowd();
+    commit();
+    const WideNode *still = world_tree(&bvh, TREE_STILL)->tree.nodes;
+    for (int turn = 0; turn < 6; turn++) {
+        scene.objects.items[1 + turn % 3].transform.rows[turn % 3][3] += 0.3;
+        scene.objects.items[5].is_hidden = turn % 2;
+        commit();
+        assert_ptr_equal(world_tree(&bvh, TREE_STILL)->tree.nodes, still);
+        assert_int_equal(bvh.root, world_tree(&bvh, TREE_JOINT)->start);
+        assert_agrees_with_embree(3);
+    }
 }
 
 static void a_triangle_may_vanish_and_return(void **state) {
@@ -243,6 +262,7 @@ static void a_triangle_may_vanish_and_return(void **state) {
         add_triangles((const vec3[]){{0, 0, 1}, {1, 0, 1}, {0, 1, 1}, {0, 0, 2}, {1, 0, 2}, {0, 1, 2}}, 2);
     for (int turn = 0; turn < 4; turn++) {
         scene.meshes.items[id.index].mesh.vertices[0].position[0] = turn % 2 ? NAN : 0;
+        scene_mark_moved(&scene, id.index);
         commit();
         assert_within(trace(make3(0.2f, 0.2f, 0), make3(0, 0, 1), 0, 0, &(float){0}).origin.w, 1 + turn % 2, 1e-6);
     }
@@ -260,7 +280,7 @@ static void a_lopsided_tree_fits_the_stack(void **state) {
     }
     add_triangles(corners, TRIANGLES);
     commit();
-    assert_int_in_range(world_tree(&bvh)->tree.depth, 4, STACK_DEPTH);
+    assert_int_in_range(world_tree(&bvh, TREE_STILL)->tree.depth, 4, STACK_DEPTH);
     for (int i = 0; i < TRIANGLES; i++)
         assert_int_equal(bits_of(trace(make3(0, 0, 0.75f * corners[3 * i].z), make3(0, 0, 1), 0, 0, &(float){0}).hit.z),
                          i);
@@ -273,6 +293,7 @@ int main(void) {
                                        bvh_test(the_smallest_scenes_work),
                                        bvh_test(no_ray_slips_through),
                                        bvh_test(small_moves_refit_and_large_ones_rebuild),
+                                       bvh_test(moving_or_hiding_an_object_leaves_the_still_tree),
                                        bvh_test(a_triangle_may_vanish_and_return),
                                        bvh_test(a_lopsided_tree_fits_the_stack)};
     return cmocka_run_group_tests(tests, NULL, NULL);

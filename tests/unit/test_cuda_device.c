@@ -31,6 +31,11 @@ static void render_wanted(photic_device device, int samples, bool is_plain) {
     close_app(&wanted);
 }
 
+static void take_first_sample(void) {
+    for (photic_render_state now = PHOTIC_RENDER_STARTING; now == PHOTIC_RENDER_STARTING;)
+        assert_works(&app, photic_render_refine(app.render, 0, &now, &app.error));
+}
+
 static void assert_notice(int count, const char *words) {
     assert_int_equal(app.notices, count);
     assert_string_equal(strstr(app.notice, words) ? words : app.notice, words);
@@ -57,7 +62,7 @@ static void it_reads_only_its_own_copy_of_the_scene(void **state) {
     assert_works(&app, start_render(&app, 4, false));
     const FlatScene *flat = &app.scene->commit.flat;
     for (size_t i = 0; i < flat->owned.count; i++)
-        memset(flat->owned.items[i], 0xff, memory_size(flat->owned.items[i]));
+        memset(flat->owned.items[i].block, 0xff, memory_size(flat->owned.items[i].block));
     assert_works(&app, finish_render(&app));
     assert_memory_equal(app.pixels, wanted.pixels, sizeof app.pixels);
     close_app(&app);
@@ -123,8 +128,7 @@ static void samples_that_were_read_back_are_kept(void **state) {
         assert_works(&app, open_app(&app, PHOTIC_DEVICE_CUDA, NULL));
         assert_works(&app, commit_still_life(&app));
         assert_works(&app, start_render(&app, 4, true));
-        photic_render_cancel(app.render);
-        assert_int_equal(finish_render(&app), PHOTIC_CANCELLED);
+        take_first_sample();
         assert_works(&app, photic_render_read(app.render, app.pixels, VALUES, &app.error));
         app.render->render.light.film.host.planes->x += 400;
         fake_cuda()->fault_at = ++call;
@@ -188,8 +192,7 @@ static void the_application_replaces_its_context(void **state) {
     assert_works(&app, commit_still_life(&app));
     assert_works(&app, start_render(&app, 8, true));
     fake_cuda()->fault_at = 2;
-    photic_render_cancel(app.render);
-    assert_int_equal(finish_render(&app), PHOTIC_CANCELLED);
+    take_first_sample();
     assert_notice(1, "the CPU");
     assert_int_equal(device_of(&app), PHOTIC_DEVICE_CPU);
 

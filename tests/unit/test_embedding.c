@@ -154,6 +154,7 @@ static void a_resumed_render_equals_an_unbroken_one(void **state) {
     whole.samples = broken.samples = 2048;
     assert_done(whole, build_and_draw(&whole));
     assert_done(broken, build_scene(&broken) || start_render(&broken));
+    assert_done(broken, photic_render_refine(broken.render, 0, NULL, &broken.error));
     photic_render_cancel(broken.render);
     assert_int_equal(photic_render_converge(broken.render, NULL, NULL, NULL), PHOTIC_CANCELLED);
     double samples = photic_render_get_stats(broken.render).samples;

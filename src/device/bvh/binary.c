@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "base/watch.h"
 #include "device/cpu/embree_scene.h"
 
 /* Of testing a leaf, where a node costs 1. */
@@ -20,6 +21,7 @@ typedef struct BinaryNode {
 typedef struct Building {
     const Leaf *leaves;
     atomic_bool lacks_memory;
+    const TreeBuilder *builder;
 } Building;
 
 static BinaryNode *node_of(Branch branch) {
@@ -145,11 +147,16 @@ static size_t list_primitives(const Leaf *leaves, size_t count, struct RTCBuildP
     return listed;
 }
 
+static bool report_progress(void *user, double done) {
+    const TreeBuilder *builder = ((const Building *)user)->builder;
+    return watch_allows(builder->host.watch, builder->done + builder->share * done);
+}
+
 photic_status binary_build(const TreeBuilder *builder, const Leaf *leaves, size_t count, BinaryTree *tree,
                            photic_error *error) {
     *tree = (BinaryTree){.memory = rtcNewBVH(builder->embree), .root.bounds = bounds_empty()};
     TRY(embree_status(builder->embree, error));
-    Building building = {leaves, false};
+    Building building = {leaves, false, builder};
     struct RTCBuildArguments arguments = rtcDefaultBuildArguments();
     arguments.primitiveArrayCapacity = builder->spatial_splits ? count + count / 2 + 64 : count;
     arguments.primitives = allocate(builder->host.memory, struct RTCBuildPrimitive, arguments.primitiveArrayCapacity);
@@ -164,6 +171,7 @@ photic_status binary_build(const TreeBuilder *builder, const Leaf *leaves, size_
     arguments.setNodeBounds = set_bounds;
     arguments.createLeaf = create_leaf;
     arguments.splitPrimitive = builder->spatial_splits ? split_leaf : NULL;
+    arguments.buildProgress = report_progress;
     arguments.userPtr = &building;
     if (arguments.primitiveCount) tree->root.subtree = (Subtree)rtcBuildBVH(&arguments);
     memory_free(arguments.primitives);

@@ -9,6 +9,7 @@ typedef struct TreeBuilder {
     Host host;
     RTCDevice embree;
     bool spatial_splits;
+    double done, share; /* of the whole job: before this tree, and of it */
 } TreeBuilder;
 
 /* A node's address, or twice a leaf's index and one. */

@@ -2,6 +2,7 @@
 #pragma once
 #include "device/bvh/members.h"
 #include "device/bvh/tree.h"
+#include "device/device.h"
 
 typedef struct PlacedTree {
     Tree tree;
@@ -28,6 +29,7 @@ typedef struct SceneBvh {
 photic_status scene_bvh_build(const TreeBuilder *builder, const FlatScene *flat, SceneBvh *previous, SceneBvh *bvh,
                               photic_error *error);
 void scene_bvh_free(SceneBvh *bvh);
+BvhFigures scene_bvh_figures(const SceneBvh *bvh);
 
 static inline PlacedTree *world_tree(const SceneBvh *bvh, int which) {
     return &bvh->trees[bvh->tree_count - WORLD_TREES + which];

@@ -63,21 +63,24 @@ static uint32_t quantize_axis(WideNode *node, int axis, Bounds all, const Bounds
     return bits;
 }
 
+static void quantize(WideNode *node, Bounds all, const Bounds slots[WIDTH]) {
+    double least_step = 1e-30;
+    for (int axis = 0; axis < 3; axis++) least_step = greater(least_step, 0x1p-22 * (all.high[axis] - all.low[axis]));
+    uint32_t steps[3];
+    for (int axis = 0; axis < 3; axis++) steps[axis] = quantize_axis(node, axis, all, slots, least_step);
+    node->steps_xy = steps[0] | steps[1] >> 16;
+    memcpy(&node->step_z, &steps[2], sizeof node->step_z);
+}
+
 static void quantize_nodes(void *context, size_t task, int worker) {
     (void)worker;
     const Fitting *fitting = context;
     for (size_t i = task * NODES_PER_TASK; i < (task + 1) * NODES_PER_TASK && i < fitting->tree->node_count; i++) {
         WideNode *node = &fitting->tree->nodes[i];
         if (!node->present) continue;
-        Bounds slots[WIDTH], all = fitting->nodes[i].bounds;
+        Bounds slots[WIDTH];
         fit_slots(fitting, i, slots, &(float){0});
-        double least_step = 1e-30;
-        for (int axis = 0; axis < 3; axis++)
-            least_step = greater(least_step, 0x1p-22 * (all.high[axis] - all.low[axis]));
-        uint32_t steps[3];
-        for (int axis = 0; axis < 3; axis++) steps[axis] = quantize_axis(node, axis, all, slots, least_step);
-        node->steps_xy = steps[0] | steps[1] >> 16;
-        memcpy(&node->step_z, &steps[2], sizeof node->step_z);
+        quantize(node, fitting->nodes[i].bounds, slots);
     }
 }
 
@@ -93,6 +96,7 @@ static Fitted *fit_tree(const Host *host, Tree *tree, const Bounds *leaf_boxes) 
         for (int slot = 0; slot < WIDTH; slot++) fitted->bounds = bounds_union(fitted->bounds, slots[slot]);
     }
     parallel_for(host->threads, (tree->node_count - 1) / NODES_PER_TASK + 1, quantize_nodes, &fitting);
+    tree->bounds = fitting.nodes->bounds;
     return fitting.nodes;
 }
 
@@ -106,6 +110,23 @@ bool tree_refit(const Host *host, Tree *tree) {
     for (size_t i = 0; i < tree->node_count; i++) growth += looseness_of(fitted[i]) / tree->looseness[i];
     memory_free(fitted);
     return growth < 1.5 * tree->node_count;
+}
+
+/* A node's children lie side by side, so it gets copies of the two roots. */
+bool tree_join(Memory *memory, const Tree *first, const Tree *second, Tree *joint) {
+    WideNode *nodes = allocate(memory, WideNode, 3);
+    if (!nodes) return false;
+    *joint = (Tree){nodes, .node_count = 3, .depth = 1 + (first->depth > second->depth ? first->depth : second->depth),
+                    .bounds = bounds_union(first->bounds, second->bounds)};
+    nodes[0] = (WideNode){.present = 3u << FIRST_NODE_BIT, .nodes = NODE_QUADS};
+    quantize(nodes, joint->bounds, (const Bounds[WIDTH]){first->bounds, second->bounds});
+    for (int i = 1; i < 3; i++) {
+        uint32_t distance = i == 1 ? 2 * NODE_QUADS : NODE_QUADS + (uint32_t)tree_quads(first);
+        nodes[i] = *(i == 1 ? first : second)->nodes;
+        nodes[i].nodes += distance;
+        nodes[i].leaves += distance;
+    }
+    return true;
 }
 
 static Box slot_box(const WideNode *node, int slot, const Quad rows[3]) {
@@ -280,8 +301,17 @@ photic_status tree_build(const TreeBuilder *builder, const Leaf *leaves, size_t 
     return status;
 }
 
+void tree_lend(Tree *tree, Quad *quads) {
+    if ((Quad *)tree->nodes == quads) return;
+    memcpy(quads, tree->nodes, tree_quads(tree) * sizeof(Quad));
+    if (!tree->is_lent) memory_free(tree->nodes);
+    tree->nodes = (WideNode *)quads;
+    tree->leaves = (Leaf *)(tree->nodes + tree->node_count);
+    tree->is_lent = true;
+}
+
 void tree_free(Tree *tree) {
-    memory_free(tree->nodes);
+    if (!tree->is_lent) memory_free(tree->nodes);
     memory_free(tree->looseness);
     *tree = (Tree){0};
 }

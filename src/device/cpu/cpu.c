@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "base/watch.h"
 #include "device/cpu/embree_scene.h"
 #include "device/cpu/widths.h"
 
@@ -17,11 +18,12 @@ typedef struct CpuDevice {
 
 typedef struct CpuScene {
     DeviceScene base;
-    EmbreeScene embree; /* empty if rays are streamed from the start */
+    EmbreeTrees embree; /* empty if rays are streamed from the start */
+    Key embree_key;
     uint64_t paths_before_stream;
     pthread_mutex_t stream_lock; /* films may ask for `streamed` at once */
     bool has_tried_stream;
-    StreamScene streamed;
+    StreamTrees streamed;
 } CpuScene;
 
 typedef struct CpuFilm {
@@ -39,36 +41,55 @@ static void destroy(Device *device) {
 
 static void destroy_scene(DeviceScene *scene) {
     CpuScene *own = (CpuScene *)scene;
-    if (own->embree.top) rtcReleaseScene(own->embree.top);
-    memory_free(own->embree.first_instances);
-    memory_free((void *)own->streamed.bvh.quads);
+    embree_free(&own->embree);
+    stream_trees_free(&own->streamed);
     memory_free(own);
 }
 
-static photic_status build_scene(const CpuDevice *cpu, const FlatScene *flat, CpuScene *scene, photic_error *error) {
+static TreeBuilder builder_for(const CpuDevice *cpu, const FlatScene *flat) {
+    return (TreeBuilder){.host = flat->host, .embree = cpu->embree, .spatial_splits = cpu->spatial_splits};
+}
+
+static photic_status build_scene(const CpuDevice *cpu, const FlatScene *flat, CpuScene *previous, CpuScene *scene,
+                                 photic_error *error) {
     bool may_stream = cpu->tracer != PHOTIC_TRACER_EMBREE && cpu->width.lanes >= LEAST_STREAM_LANES;
+    StreamTrees *streamed = previous && previous->streamed.quads ? &previous->streamed : NULL;
+    EmbreeTrees *embree = previous && previous->embree.scene.top ? &previous->embree : NULL;
+    Key key = embree ? embree_key(flat) : 0;
+    bool is_same = key && key == previous->embree_key;
     scene->stream_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     scene->paths_before_stream = cpu->tracer == PHOTIC_TRACER_STREAM ? 0
-                                 : may_stream                        ? paths_before_stream(flat)
-                                                                     : UINT64_MAX;
+                                 : may_stream ? paths_before_stream(flat, flat->is_live || (previous && !is_same))
+                                              : UINT64_MAX;
+    TreeBuilder builder = builder_for(cpu, flat);
     if (scene->paths_before_stream == 0) {
-        photic_status status = stream_scene_build(cpu->embree, flat, cpu->spatial_splits, &scene->streamed, error);
+        if (embree) embree_free(embree);
+        embree = NULL;
+        photic_status status = stream_trees_build(&builder, flat, streamed, &scene->streamed, error);
         if (cpu->tracer == PHOTIC_TRACER_STREAM || status != PHOTIC_UNAVAILABLE) return status;
         scene->paths_before_stream = UINT64_MAX;
     }
-    return embree_build(cpu->embree, flat, cpu->spatial_splits, &scene->embree, error);
+    scene->embree_key = embree_key(flat);
+    if (!embree || !is_same) return embree_build(cpu->embree, flat, cpu->spatial_splits, embree, &scene->embree, error);
+    scene->embree = *embree;
+    scene->embree.scenes_built = 0;
+    *embree = (EmbreeTrees){.mesh_count = 0};
+    scene->has_tried_stream = streamed;
+    return streamed ? stream_trees_build(&builder, flat, streamed, &scene->streamed, error) : PHOTIC_OK;
 }
 
 static photic_status create_scene(Device *device, const FlatScene *flat, DeviceScene *previous, DeviceScene **scene,
                                   photic_error *error) {
-    (void)previous;
+
     CpuDevice *cpu = (CpuDevice *)device;
     CpuScene *own = allocate(device->host.memory, CpuScene, 1);
     if (!own) return out_of_memory(error);
-    own->base = (DeviceScene){device, flat};
+    own->base = (DeviceScene){device, flat, {0}};
     FloatMode mode = enter_kernel_float_mode();
-    photic_status status = build_scene(cpu, flat, own, error);
+    photic_status status = build_scene(cpu, flat, (CpuScene *)previous, own, error);
     restore_float_mode(mode);
+    own->base.bvh = scene_bvh_figures(&own->streamed.bvh);
+    own->base.bvh.trees_built += own->embree.scenes_built;
     if (status == PHOTIC_OK)
         *scene = &own->base;
     else
@@ -147,33 +168,39 @@ static void sample_batches(void *context, size_t task, int worker) {
     restore_float_mode(mode);
 }
 
-/* Where the tree cannot be built, Embree simply goes on. */
-static bool can_stream(CpuScene *scene) {
-    const CpuDevice *cpu = (CpuDevice *)scene->base.device;
+/* Where the tree cannot be built, Embree simply goes on. Returns false if it was cancelled. */
+static bool try_stream(CpuScene *scene, const atomic_bool *cancel) {
+    Watch watch = {.cancel = (atomic_bool *)cancel};
+    TreeBuilder builder = builder_for((CpuDevice *)scene->base.device, scene->base.flat);
+    builder.host.watch = &watch;
     FloatMode mode = enter_kernel_float_mode();
     pthread_mutex_lock(&scene->stream_lock);
     if (!scene->has_tried_stream)
-        (void)stream_scene_build(cpu->embree, scene->base.flat, cpu->spatial_splits, &scene->streamed, NULL);
-    scene->has_tried_stream = true;
+        scene->has_tried_stream =
+            stream_trees_build(&builder, scene->base.flat, NULL, &scene->streamed, NULL) != PHOTIC_CANCELLED;
+    bool is_settled = scene->has_tried_stream;
     pthread_mutex_unlock(&scene->stream_lock);
     restore_float_mode(mode);
-    return scene->streamed.bvh.quads;
+    return is_settled;
 }
 
 /* The tracers round differently, so the pass alone decides: a resumed render then chooses as an unbroken one does. */
-static void choose_tracer(CpuFilm *film, const Pass *pass) {
+static bool choose_tracer(CpuFilm *film, const Pass *pass) {
     CpuScene *scene = (CpuScene *)film->base.scene;
-    bool streams = !scene->embree.top || (pass->earlier_paths >= scene->paths_before_stream && can_stream(scene));
+    bool is_due = pass->earlier_paths >= scene->paths_before_stream;
+    if (is_due && scene->embree.scene.top && !try_stream(scene, pass->cancel)) return false;
+    bool streams = is_due && scene->streamed.quads;
     for (int i = 0; i < film->worker_count; i++) {
-        film->workers[i].embree = streams ? NULL : &scene->embree;
-        if (streams) film->workers[i].streamed = scene->streamed;
+        film->workers[i].embree = streams ? NULL : &scene->embree.scene;
+        if (streams) film->workers[i].streamed = stream_scene_of(&scene->streamed);
     }
+    return true;
 }
 
 static photic_status sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_error *error) {
     (void)error;
     CpuFilm *own = (CpuFilm *)film;
-    choose_tracer(own, pass);
+    if (!choose_tracer(own, pass)) return PHOTIC_OK;
     Sampling sampling = {own, pass, BATCH_PATHS / pass->samples, pass->done};
     size_t batches = (pass->pixel_count - pass->done - 1) / sampling.batch_pixels + 1;
     parallel_for(own->worker_count, (size_t)lesser(own->worker_count, (double)batches), sample_batches, &sampling);

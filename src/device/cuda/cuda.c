@@ -14,7 +14,7 @@ static void destroy(Device *device) {
 
 static void destroy_scene(DeviceScene *scene) {
     CudaScene *own = (CudaScene *)scene;
-    gpu_discard(&((CudaDevice *)scene->device)->gpu, &own->upload.buffer);
+    upload_destroy(&((CudaDevice *)scene->device)->gpu, own->upload);
     scene_bvh_free(&own->bvh);
     memory_free(own);
 }
@@ -22,21 +22,28 @@ static void destroy_scene(DeviceScene *scene) {
 photic_status enter_with_scene(CudaScene *scene, photic_error *error) {
     Gpu *gpu = &((CudaDevice *)scene->base.device)->gpu;
     gpu_enter(gpu);
-    if (scene->upload.buffer.address || upload_scene(gpu, scene->base.flat, &scene->bvh, &scene->upload))
+    if ((scene->upload->is_current && scene->upload->arrays.address) ||
+        upload_scene(gpu, scene->base.flat, &scene->bvh, scene->upload))
         return PHOTIC_OK;
     TRY(gpu_leave(gpu, error));
     return out_of_memory(error);
 }
 
 static photic_status build_and_upload(CudaDevice *cuda, CudaScene *scene, CudaScene *previous, photic_error *error) {
-    if (previous) gpu_discard(&cuda->gpu, &previous->upload.buffer);
+    scene->upload = previous ? previous->upload : allocate(cuda->base.host.memory, Upload, 1);
+    if (previous) previous->upload = NULL;
+    if (!scene->upload) return out_of_memory(error);
+    scene->upload->is_current = false;
+    TreeBuilder builder = cuda->builder;
+    builder.host = scene->base.flat->host;
     FloatMode mode = enter_kernel_float_mode();
     photic_status status =
-        scene_bvh_build(&cuda->builder, scene->base.flat, previous ? &previous->bvh : NULL, &scene->bvh, error);
+        scene_bvh_build(&builder, scene->base.flat, previous ? &previous->bvh : NULL, &scene->bvh, error);
     restore_float_mode(mode);
     /* A new context would not help Embree. */
     if (status == PHOTIC_FAILED && error) error->status = PHOTIC_UNAVAILABLE;
     TRY(status == PHOTIC_FAILED ? PHOTIC_UNAVAILABLE : status);
+    scene->base.bvh = scene_bvh_figures(&scene->bvh);
     TRY(enter_with_scene(scene, error));
     return gpu_leave(&cuda->gpu, error);
 }
@@ -45,7 +52,7 @@ static photic_status create_scene(Device *device, const FlatScene *flat, DeviceS
                                   photic_error *error) {
     CudaScene *own = allocate(device->host.memory, CudaScene, 1);
     if (!own) return out_of_memory(error);
-    own->base = (DeviceScene){device, flat};
+    own->base = (DeviceScene){device, flat, {0}};
     photic_status status = build_and_upload((CudaDevice *)device, own, (CudaScene *)previous, error);
     if (status == PHOTIC_OK)
         *scene = &own->base;

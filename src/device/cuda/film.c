@@ -108,13 +108,13 @@ static void sample_batch(Gpu *gpu, CudaFilm *film, Pass *pass, Tally *tally) {
     uint32_t each = (pass->pixel_count - 1) / batches + 1,
              count = (uint32_t)lesser(each, pass->pixel_count - pass->done);
     Launch launch = {
-        .kernel = {scene->upload.scene, film->view, film_at(film, film->buffer.address),
+        .kernel = {scene->upload->scene, film->view, film_at(film, film->buffer.address),
                    .batch = {.pixels = pass->plan.photons.is_emitting ? NULL : film->learning.pixels + pass->done,
                              .first = pass->done,
                              .pixel_count = count,
                              .samples = pass->samples},
                    film->learning, pass->plan},
-        .bvh = scene->upload.bvh};
+        .bvh = scene->upload->bvh};
     film->is_host_current = false;
     /* Lessons are noted along the way, and would count twice if their batch began again. */
     const atomic_bool *cancel = pass->plan.is_training || pass->plan.photons.count ? NULL : pass->cancel;

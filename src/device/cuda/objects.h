@@ -14,7 +14,7 @@ typedef struct CudaDevice {
 typedef struct CudaScene {
     DeviceScene base;
     SceneBvh bvh;
-    Upload upload;
+    Upload *upload; /* handed on from commit to commit */
 } CudaScene;
 
 /* Uploads the scene if the GPU does not have it, and enters the GPU unless that fails. */

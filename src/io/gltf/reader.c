@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "base/watch.h"
 #include "io/gltf/gltf.h"
 
 enum { PLACE_SIZE = 256 };
@@ -82,6 +83,7 @@ typedef struct Tasks {
     ReaderTask task;
     pthread_mutex_t lock;
     atomic_size_t first_failed;
+    size_t count;
 } Tasks;
 
 static void run_task(void *context, size_t index, int worker) {
@@ -90,7 +92,8 @@ static void run_task(void *context, size_t index, int worker) {
     if (index > tasks->first_failed) return;
     photic_error error;
     Reader reader = {tasks->caller->gltf, PHOTIC_OK, &error};
-    tasks->task(&reader, index);
+    reader.status = watch_advance(reader.gltf->load.scene->host.watch, 1.0 / (double)tasks->count, &error);
+    if (is_ok(&reader)) tasks->task(&reader, index);
     if (is_ok(&reader)) return;
     pthread_mutex_lock(&tasks->lock);
     if (index < tasks->first_failed) {
@@ -101,7 +104,7 @@ static void run_task(void *context, size_t index, int worker) {
 }
 
 void reader_for_each(Reader *reader, size_t count, ReaderTask task) {
-    Tasks tasks = {reader, task, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX};
+    Tasks tasks = {reader, task, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX, count};
     if (is_ok(reader)) parallel_for(reader->gltf->load.scene->host.threads, count, run_task, &tasks);
 }
 

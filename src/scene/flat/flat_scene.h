@@ -23,6 +23,7 @@ typedef struct MeshMark {
     Key identity, version; /* 0 for a mesh that is not shown */
     Box bounds;
     uint32_t slot_count;
+    bool moves_in_place; /* its identity keeps its arrays and triangles */
 } MeshMark;
 
 typedef struct FlatScene {

@@ -96,7 +96,8 @@ static photic_status flatten_meshes(Flattener *flattener) {
         const Mesh *mesh = prepared_mesh(scene, &flat->prepared, index);
         *out = (KernelMesh){mesh->vertices, mesh->triangles,    {mesh->uvs[0], mesh->uvs[1]}, mesh->tangents,
                             mesh->colors,   mesh->vertex_count, mesh->triangle_count};
-        marks[index] = (MeshMark){.bounds = mesh->bounds, .slot_count = mesh->slot_count};
+        marks[index] = (MeshMark){
+            .bounds = mesh->bounds, .slot_count = mesh->slot_count, .moves_in_place = index < scene->meshes.count};
         prepared_keys(scene, &flat->prepared, index, &marks[index].identity, &marks[index].version);
         const void *pointers[] = {&out->vertices, &out->triangles, &out->uvs[0],
                                   &out->uvs[1],   &out->tangents,  &out->colors};
