@@ -46,6 +46,7 @@ void job_end(Job *job) {
 photic_status job_build(Job *job, photic_error *error) {
     double start = clock_seconds();
     report_status("Building");
+    job->save_at = job->save_seconds;
     photic_status status = job_check_memory(job, error);
     if (status == PHOTIC_OK) status = photic_scene_commit(job->scene, NULL, error);
     if (status == PHOTIC_OK) status = photic_render_create(job->scene, &job->settings.render, &job->render, error);
@@ -63,7 +64,7 @@ static photic_status save_so_far(const Job *job, photic_error *error) {
     return status;
 }
 
-static bool follow_progress(void *user, const photic_render_stats *stats) {
+bool job_follow_progress(void *user, const photic_render_stats *stats) {
     Job *job = user;
     if (job->save_seconds > 0 && stats->sampling_seconds >= job->save_at && stats->samples >= 1 &&
         stats->progress < 1) {
@@ -78,8 +79,7 @@ static bool follow_progress(void *user, const photic_render_stats *stats) {
 
 photic_status job_sample(Job *job, photic_error *error) {
     cancel_on_signal(job->render);
-    job->save_at = job->save_seconds;
-    photic_status status = photic_render_converge(job->render, follow_progress, job, error);
+    photic_status status = photic_render_converge(job->render, job_follow_progress, job, error);
     job->was_interrupted = status == PHOTIC_CANCELLED;
     if (!job->was_interrupted || !job->is_alone) return status;
     photic_render_state state = PHOTIC_RENDER_STARTING;
@@ -100,6 +100,10 @@ photic_status job_save(Job *job, photic_error *error) {
     TRY(photic_display_save(job->display, job->render, job->shot.output, error));
     if (job->save_seconds > 0 && !job->is_alone) (void)remove(job->shot.partial_output);
     job->display_seconds = clock_seconds() - start;
+    return job_report(job, error);
+}
+
+photic_status job_report(Job *job, photic_error *error) {
     clear_status();
     if (*job->shot.stats_file) TRY(json_output_write(job->shot.stats_file, job_stats(job), error));
     announce(job->arguments, "finished", job->series, &job->shot, job_stats(job));

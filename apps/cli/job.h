@@ -30,6 +30,7 @@ typedef struct Job {
     bool was_interrupted;
     bool fits_budget;             /* a shot of this series has passed its preflight */
     double save_seconds, save_at; /* between pictures of the work so far; 0 for none */
+    json_t *more_stats;           /* NULL, or keys that join the stats */
     void *user;                   /* of the BatchHooks */
 } Job;
 
@@ -55,6 +56,9 @@ photic_status job_build(Job *job, photic_error *error);                 /* commi
 photic_status job_sample(Job *job, photic_error *error);                /* a signal sets `was_interrupted` */
 photic_status job_save(Job *job, photic_error *error);                  /* the picture, and the files that go with it */
 
+/* Parts of those steps: the photic_progress callback of job_sample, and the stats and messages that end job_save. */
+bool job_follow_progress(void *user, const photic_render_stats *stats);
+photic_status job_report(Job *job, photic_error *error);
 photic_status job_save_camera(const Job *job, photic_error *error);
 /* What --stats writes; NULL if memory ran out. */
 json_t *job_stats(const Job *job);

@@ -24,7 +24,9 @@ static photic_status check_files(const Job *job, const Series *series, photic_er
     path_in_existing_folder(shot.output, output);
     path_in_existing_folder(shot.stats_file, stats_file);
     if (*stats_file) TRY(json_output_check(job->is_alone ? shot.stats_file : stats_file, error));
-    return photic_display_check(job->display, job->is_alone ? shot.output : output, error);
+    const char *path = job->is_alone ? shot.output : output;
+    if (argument_value(series->arguments, "sample-range")) return json_output_check(path, error); /* no picture */
+    return photic_display_check(job->display, path, error);
 }
 
 photic_status job_check_outputs(Job *job, const Series *series, photic_error *error) {

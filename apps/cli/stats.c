@@ -37,5 +37,6 @@ json_t *job_stats(const Job *job) {
     json_t *stats = json_object();
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) /* JSON has no NaN, so an unknown number is null */
         json_object_set_new(stats, rows[i].key, rows[i].value ? rows[i].value : json_null());
+    if (job->more_stats) json_object_update(stats, job->more_stats);
     return stats;
 }
