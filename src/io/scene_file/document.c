@@ -23,6 +23,7 @@ typedef struct Document {
     View view;
     photic_settings settings;
     photic_model_options given;
+    SceneMark start;
 } Document;
 
 static photic_status read_struct(Document *document, json_t *object, photic_group group, void *options) {
@@ -91,6 +92,10 @@ static photic_status read_section(Document *document, json_t *item) {
     return scene_add_section(document->reader.scene, &section, document->reader.error);
 }
 
+static photic_status read_last_edit(Document *document, json_t *item) {
+    return read_edit(&document->reader, item, &document->start);
+}
+
 static photic_status read_environment(Document *document, json_t *object) {
     photic_environment_options *environment = &document->view.environment;
     *environment = default_environment();
@@ -139,7 +144,8 @@ static const Part PARTS[] = {{"render", read_render, false},     {"display", rea
                              {"camera", read_camera, false},     {"environment", read_environment, false},
                              {"backdrop", read_backdrop, false}, {"sections", read_section, true},
                              {"lights", read_light, true},       {"shapes", read_shape, true},
-                             {"volumes", read_volume, true},     {"models", read_all_models, false}};
+                             {"volumes", read_volume, true},     {"models", read_all_models, false},
+                             {"edits", read_last_edit, true}};
 enum { PART_COUNT = sizeof PARTS / sizeof *PARTS };
 
 static photic_status read_part(Document *document, const Part *part, json_t *value) {
@@ -160,8 +166,10 @@ static photic_status check_top_level(Reader *reader, json_t *root) {
         return fail(reader->error, PHOTIC_INVALID, "version must be the number %d", FORMAT_VERSION);
     const json_t *schema = json_object_get(root, "$schema");
     if (schema && !json_is_string(schema)) return fail(reader->error, PHOTIC_INVALID, "$schema must be a string");
-    const char *keys[PART_COUNT + 3] = {"version", "$schema"};
-    for (size_t i = 0; i < PART_COUNT; i++) keys[i + 2] = PARTS[i].key;
+    const json_t *folder = json_object_get(root, "folder");
+    if (folder) TRY(read_folder(reader, folder));
+    const char *keys[PART_COUNT + 4] = {"version", "$schema", "folder"};
+    for (size_t i = 0; i < PART_COUNT; i++) keys[i + 3] = PARTS[i].key;
     return read_keys(reader, root, (Keys){.others = keys});
 }
 
@@ -234,13 +242,15 @@ photic_status scene_file_read(Scene *scene, const photic_model_options *options,
     TRY(error_locate(error, parse_scene_text(content, &root, error), "%s", options->file));
     Document document = {.reader = {.scene = scene,
                                     .given = &document.given,
+                                    .neighbour = options->file,
                                     .source_indices = json_object(),
                                     .image_indices = json_object(),
                                     .material_indices = json_object(),
                                     .error = error},
                          .view = view_of(scene),
                          .settings = *settings,
-                         .given = *options};
+                         .given = *options,
+                         .start = scene_mark(scene)};
     photic_status status = read_document(&document, root);
     if (status == PHOTIC_OK) *settings = document.settings;
     char place[PLACE_SIZE];

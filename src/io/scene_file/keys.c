@@ -37,17 +37,29 @@ photic_status expect_type(Reader *reader, const json_t *value, json_type type) {
     return fail(reader->error, PHOTIC_INVALID, "must be %s, not %s", type_name(type), type_name(json_typeof(value)));
 }
 
-/* Turns a name as the scene file means it into a path that lasts as long as the reader. */
-static photic_status resolve_path(Reader *reader, const char **name) {
+/* Turns a name as the scene file means it, with `ending` after it, into a path that lasts as long as the reader. */
+static photic_status join_path(Reader *reader, const char *name, const char *ending, const char **joined) {
     Memory *memory = reader->scene->host.memory;
+    size_t size = strlen(name) + strlen(ending) + 1;
     char **path = array_push(memory, &reader->paths);
-    char *portable = path ? memory_copy_text(memory, *name) : NULL;
+    char *portable = path ? allocate(memory, char, size) : NULL;
     if (!portable) return out_of_memory(reader->error);
+    text_format(portable, size, "%s%s", name, ending);
     for (char *c = portable; *c; c++)
         if (*c == '\\') *c = '/';
-    *name = *path = path_beside(memory, reader->given->file, portable);
+    *joined = *path = path_beside(memory, reader->neighbour, portable);
     memory_free(portable);
-    return *path ? check_not_output(reader->given, *path, reader->error) : out_of_memory(reader->error);
+    return *path ? PHOTIC_OK : out_of_memory(reader->error);
+}
+
+static photic_status resolve_path(Reader *reader, const char **name) {
+    TRY(join_path(reader, *name, "", name));
+    return check_not_output(reader->given, *name, reader->error);
+}
+
+photic_status read_folder(Reader *reader, const json_t *value) {
+    if (!json_string_length(value)) return fail(reader->error, PHOTIC_INVALID, "folder must be the name of a folder");
+    return join_path(reader, json_string_value(value), "/", &reader->neighbour);
 }
 
 static photic_status read_list(Reader *reader, const photic_option *option, const json_t *list, void *options) {

@@ -48,6 +48,7 @@ typedef struct MaterialCopy {
 typedef struct Reader {
     Scene *scene;
     const photic_model_options *given; /* by the caller: the scene file, and options for each of its models */
+    const char *neighbour;             /* paths start from its folder */
     Place place;
     ARRAY(char *) paths; /* the strings that PATH options point at */
     ARRAY(WantedImage) images;
@@ -82,6 +83,8 @@ typedef struct Keys {
     const char *const *others; /* NULL, or a list ending in NULL of the keys that the caller reads itself */
 } Keys;
 
+/* From now on, paths start from the folder that `value` names. */
+photic_status read_folder(Reader *reader, const json_t *value);
 photic_status read_keys(Reader *reader, json_t *object, Keys keys);
 photic_status read_value(Reader *reader, const photic_option *option, json_t *value, void *options);
 photic_status expect_type(Reader *reader, const json_t *value, json_type type); /* an object or a list */
@@ -95,6 +98,9 @@ photic_status read_map(Reader *reader, json_t *value, photic_texture_id *id);
 photic_status read_material(Reader *reader, json_t *value, photic_material_options *material);
 /* Shapes with the same words for their material share it. */
 photic_status add_shared_material(Reader *reader, json_t *value, photic_material_id *id);
+
+/* `start` is where the scene stood before the file. */
+photic_status read_edit(Reader *reader, json_t *edit, const SceneMark *start);
 
 photic_status read_models(Reader *reader, json_t *list);
 /* Applies the "materials" and "objects" of `item`. */
