@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "io/json_claim.h"
 #include "io/light_file.h"
 #include "io/scene_file/reader.h"
 #include "io/volume_file.h"
@@ -235,8 +236,8 @@ static void reader_free(Reader *reader) {
     json_decref(reader->material_indices);
 }
 
-photic_status scene_file_read(Scene *scene, const photic_model_options *options, Bytes content,
-                              photic_settings *settings, photic_error *error) {
+static photic_status read_text(Scene *scene, const photic_model_options *options, Bytes content,
+                               photic_settings *settings, photic_error *error) {
     json_t *root = NULL;
     TRY(error_locate(error, refuse_placement(options, error), "%s", options->file));
     TRY(error_locate(error, parse_scene_text(content, &root, error), "%s", options->file));
@@ -258,6 +259,14 @@ photic_status scene_file_read(Scene *scene, const photic_model_options *options,
     reader_free(&document.reader);
     json_decref(root);
     return error_locate(error, status, "%s%s%s", options->file, *place ? ": " : "", place);
+}
+
+photic_status scene_file_read(Scene *scene, const photic_model_options *options, Bytes content,
+                              photic_settings *settings, photic_error *error) {
+    void *claim = json_claim(scene->host.memory, content.data, content.size);
+    photic_status status = claim ? read_text(scene, options, content, settings, error) : out_of_memory(error);
+    memory_free(claim);
+    return status;
 }
 
 photic_status scene_file_load(Scene *scene, const photic_model_options *options, photic_settings *settings,

@@ -3,6 +3,7 @@
 
 #include "io/scene_file/reader.h"
 #include "scene/mend.h"
+#include "scene/variants.h"
 
 static bool is_placement(const photic_option *option) {
     return option->offset == offsetof(photic_model_options, position) ||
@@ -25,6 +26,8 @@ static void pass_on(const photic_model_options *given, photic_model_options *mod
     defaults.file = given->file;
     model->outputs = given->outputs;
     model->aov = given->aov;
+    model->may_read = given->may_read;
+    model->user = given->user;
     for (const photic_option *option = table->options; option < table->options + table->count; option++)
         if (!is_same(option, given, &defaults))
             memcpy(option_field(option, model), (const char *)given + option->offset, option->size);
@@ -65,6 +68,7 @@ static photic_status repeat_object(Reader *reader, size_t index, const Transform
     for (int i = 0; i < 3; i++) object.color[i] = original.color[i];
     photic_status status = scene_add_object(scene, &object, NULL, reader->error);
     memory_free(materials);
+    if (status == PHOTIC_OK) status = scene_copy_variants(scene, &original, reader->error);
     if (status != PHOTIC_OK || !original.copies) return status;
     Copy *copies = memory_copy(scene->host.memory, original.copies, original.copy_count, sizeof(Copy));
     return copies ? scene_add_copies(scene, copies, original.copy_count, reader->error) : out_of_memory(reader->error);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "io/scene_file/reader.h"
+#include "scene/variants.h"
 
 typedef struct Match {
     const ModelNode *node;
@@ -57,7 +58,7 @@ static photic_status change_slot(Reader *reader, json_t *changes, uint32_t *slot
 
 static photic_status change_named_slots(Reader *reader, json_t *entries, const SceneObject *object) {
     const Scene *scene = reader->scene;
-    for (uint32_t i = 0; i < scene->meshes.items[object->mesh].mesh.slot_count; i++) {
+    for (uint32_t i = 0; i < slots_with_variants(scene, object); i++) {
         uint32_t *slot = &scene->slots.items[object->first_slot + i];
         const char *name = *slot == NONE ? NULL : scene->materials.items[*slot].options.name;
         json_t *changes = name ? json_object_get(entries, name) : NULL;
@@ -98,7 +99,7 @@ static photic_status change_node(Overrides *overrides, const ModelNode *node, js
         for (uint32_t copy = 0; color && object->copies && copy < object->copy_count; copy++)
             vector_store(object->copies[copy].color, vector_of(given.color));
         if (catcher) object->shadow_catcher = given.shadow_catcher;
-        for (uint32_t slot = 0; material && slot < scene->meshes.items[object->mesh].mesh.slot_count; slot++)
+        for (uint32_t slot = 0; material && slot < slots_with_variants(scene, object); slot++)
             TRY_IN(reader, "material", change_slot(reader, material, &scene->slots.items[object->first_slot + slot]));
     }
     return PHOTIC_OK;
