@@ -98,7 +98,7 @@ static void extrapolate(const Pilot *pilot, double scale, Forecast *forecast) {
 static double untouched_bytes(const Pilot *pilot, double samples) {
     const Accumulation *light = &pilot->render->render.light;
     const Regions *regions = &light->schedule.regions;
-    double cells = INFINITY; (void)samples;
+    double cells = photons_expected_cells(&light->photons, pixels_of(&pilot->settings->render), samples);
     double region_share = (double)(regions->count * sizeof *regions->normals) / (double)memory_size(regions->normals);
     return greater(0, pilot->cell_bytes - cells * sizeof(PhotonCell)) + (1 - region_share) * pilot->region_bytes;
 }
@@ -110,7 +110,9 @@ static photic_status sample(Pilot *pilot, double scale, Forecast *forecast, phot
     extrapolate(pilot, scale, forecast);
     forecast->untouched = untouched_bytes(pilot, forecast->samples);
     Film *film = &pilot->render->render.light.film;
-    film->tally.rays = (uint64_t)lesser(forecast->rays / scale, 1e18); /* by which the denoiser picks its network */
+    /* The denoiser picks its network by the rays, and the largest that the job may come to must fit. */
+    double most_rays = 1.25 * forecast->rays / forecast->samples * goal_of(&pilot->settings->render).samples;
+    film->tally.rays = (uint64_t)lesser(most_rays / scale, 1e18);
     if (forecast->device == PHOTIC_DEVICE_CPU) return PHOTIC_OK;
     /* A longer render on a GPU reads its film back through a copy. */
     memory_free(allocate_plane(&pilot->scene->engine->memory, char,

@@ -93,7 +93,7 @@ static photic_status preflight(photic_scene *scene, const photic_settings *setti
     *estimate = (photic_estimate){.device = forecast.device,
                                   .resident_bytes = (uint64_t)needs.resident,
                                   .counted_bytes = (uint64_t)needs.counted,
-                                  .ample_bytes = (uint64_t)(needs.whole + SLACK),
+                                  .ample_bytes = (uint64_t)(needs.whole + 2 * SLACK),
                                   .least_bytes = (uint64_t)ceil(lesser(needs.tight, needs.paged))};
     if (pilot_seconds > 0) {
         estimate->samples = forecast.samples;

@@ -35,20 +35,6 @@ enum { PADDING = sizeof(Header) + ALIGNMENT + TAIL };
 
 static const Header *header_of(const void *block) { return (const Header *)block - 1; }
 
-void memory_start(Memory *memory, double budget, int threads) {
-    memory->budget = (int64_t)ceil(budget * MIB);
-    memory->plane_headroom = memory->job_headroom = (int64_t)USUAL_HEADROOM(threads);
-    memory->used = memory->peak_used = (int64_t)(CODE_BYTES + THREAD_BYTES * threads);
-    memory->pager.window = pager_window(threads);
-}
-
-void memory_plan(Memory *memory, bool is_tiled, double bytes_to_come) {
-    store(memory->plane_headroom, is_tiled ? memory->budget : 0);
-    store(memory->job_headroom, (int64_t)bytes_to_come);
-}
-
-double memory_used(const Memory *memory) { return (double)load(memory->used); }
-
 /* ---- Rehearsals ---- */
 
 static Rehearsal *own_rehearsal(const Memory *memory) {
@@ -124,6 +110,23 @@ static double room_in(const Memory *memory) {
     return memory->budget ? (double)(memory->budget - load(memory->used)) : INFINITY;
 }
 
+static bool take_for_pages(void *memory, int64_t bytes) { return add_used(memory, bytes, true); }
+static double room_for_pages(void *memory) { return room_in(memory); }
+
+void memory_start(Memory *memory, double budget, int threads) {
+    memory->budget = (int64_t)ceil(budget * MIB);
+    memory->plane_headroom = memory->job_headroom = (int64_t)USUAL_HEADROOM(threads);
+    memory->used = memory->peak_used = (int64_t)(CODE_BYTES + THREAD_BYTES * threads);
+    pager_start(&memory->pager, (PagerOwner){take_for_pages, room_for_pages, memory}, threads);
+}
+
+void memory_plan(Memory *memory, bool is_tiled, double bytes_to_come) {
+    store(memory->plane_headroom, is_tiled ? memory->budget : 0);
+    store(memory->job_headroom, (int64_t)bytes_to_come);
+}
+
+double memory_used(const Memory *memory) { return (double)load(memory->used); }
+
 bool memory_can_spare(const Memory *memory, double bytes) {
     return bytes + (double)load(memory->job_headroom) <= room_in(memory);
 }
@@ -182,9 +185,6 @@ void *memory_allocate(Memory *memory, size_t count, size_t size) {
     return multiply(count, size, &bytes) ? allocate_in_memory(memory, bytes, USE_FIXED) : NULL;
 }
 
-static bool open_window(void *memory, int64_t bytes) { return add_used(memory, bytes, true); }
-static double spare_room(void *memory) { return room_in(memory); }
-
 void *memory_allocate_plane(Memory *memory, size_t count, size_t size) {
     size_t bytes = 0;
     if (!multiply(count, size, &bytes)) return NULL;
@@ -192,7 +192,8 @@ void *memory_allocate_plane(Memory *memory, size_t count, size_t size) {
     if (has_room || bytes < LEAST_PAGED || own_rehearsal(memory)) return allocate_in_memory(memory, bytes, USE_PLANE);
     if (is_made_to_fail(memory)) return NULL;
     int cause = 0;
-    void *start = pager_map(&memory->pager, bytes + PADDING, (PagerOwner){open_window, spare_room, memory}, &cause);
+    void *start = pager_map(&memory->pager, bytes + PADDING, &cause);
+    if (cause && (double)bytes <= room_in(memory)) return allocate_in_memory(memory, bytes, USE_PLANE);
     store(memory->scratch_errno, cause);
     return start ? place((Header){memory, start, bytes, 0, USE_PLANE, FROM_PAGER, false}) : NULL;
 }

@@ -23,8 +23,11 @@ typedef struct Mapping {
     size_t size;
 } Mapping;
 
-/* What the threads can touch in a few milliseconds. */
-int64_t pager_window(int threads) { return (int64_t)(64 + 16 * (threads < 16 ? threads : 16)) << 20; }
+/* The window holds what the threads can touch in a few milliseconds. */
+void pager_start(Pager *pager, PagerOwner owner, int threads) {
+    pager->owner = owner;
+    pager->window = (int64_t)(64 + 16 * (threads < 16 ? threads : 16)) << 20;
+}
 
 static bool is_in_memory(const char *folder) {
     struct statfs system;
@@ -63,9 +66,10 @@ static void *watch(void *argument) {
         pthread_mutex_lock(&pager->list_lock);
         has_blocks = pager->first;
         double now = resident_file_bytes(statm);
+        double room =
+            (double)__atomic_load_n(&pager->share, __ATOMIC_RELAXED) + pager->owner.room(pager->owner.context);
         others = fmin(others, now);
-        if (!(now - others < DROPPING_SHARE * ((double)pager->window + pager->owner.room(pager->owner.context))))
-            drop_pages(pager);
+        if (!(now - others < DROPPING_SHARE * room)) drop_pages(pager);
         pthread_mutex_unlock(&pager->list_lock);
     }
     if (statm >= 0) close(statm);
@@ -87,37 +91,41 @@ static int map_new_file(size_t size, Mapping **mapping) {
     return cause;
 }
 
-static void change_list(Pager *pager, Mapping **link, Mapping *target, int64_t added_bytes) {
+/* The pages can take no more than there are. */
+static bool resize(Pager *pager, int64_t added_bytes) {
+    int64_t bytes = pager->bytes + added_bytes, share = bytes < pager->window ? bytes : pager->window;
+    if (!pager->owner.take(pager->owner.context, share - pager->share)) return false;
+    __atomic_store_n(&pager->share, share, __ATOMIC_RELAXED);
+    pager->bytes = bytes;
+    if (bytes > pager->peak_bytes) __atomic_store_n(&pager->peak_bytes, bytes, __ATOMIC_RELAXED);
+    return true;
+}
+
+static void set_link(Pager *pager, Mapping **link, Mapping *target) {
     pthread_mutex_lock(&pager->list_lock);
     *link = target;
     pthread_mutex_unlock(&pager->list_lock);
-    pager->bytes += added_bytes;
-    if (pager->bytes > pager->peak_bytes) __atomic_store_n(&pager->peak_bytes, pager->bytes, __ATOMIC_RELAXED);
 }
 
-static bool add_first(Pager *pager, Mapping *mapping, PagerOwner owner, int *cause) {
-    if (!owner.take(owner.context, pager->window)) return false;
-    pager->owner = owner;
-    change_list(pager, &pager->first, mapping, (int64_t)mapping->size);
-    if (thread_start(&pager->thread, watch, pager)) return true;
-    change_list(pager, &pager->first, NULL, -(int64_t)mapping->size);
-    owner.take(owner.context, -pager->window);
+static bool add(Pager *pager, Mapping *mapping, int *cause) {
+    Mapping *next = mapping->next = pager->first;
+    if (!resize(pager, (int64_t)mapping->size)) return false;
+    set_link(pager, &pager->first, mapping);
+    if (next || thread_start(&pager->thread, watch, pager)) return true;
+    pager->first = NULL;
+    resize(pager, -(int64_t)mapping->size);
     *cause = EAGAIN;
     return false;
 }
 
-void *pager_map(Pager *pager, size_t size, PagerOwner owner, int *cause) {
+void *pager_map(Pager *pager, size_t size, int *cause) {
     Mapping *mapping = NULL;
     size += sizeof *mapping;
     *cause = map_new_file(size, &mapping);
     if (*cause) return NULL;
+    mapping->size = size;
     pthread_mutex_lock(&pager->turn);
-    *mapping = (Mapping){pager->first, size};
-    bool is_added = true;
-    if (pager->first)
-        change_list(pager, &pager->first, mapping, (int64_t)size);
-    else
-        is_added = add_first(pager, mapping, owner, cause);
+    bool is_added = add(pager, mapping, cause);
     pthread_mutex_unlock(&pager->turn);
     if (!is_added) munmap(mapping, size);
     return is_added ? mapping + 1 : NULL;
@@ -125,13 +133,12 @@ void *pager_map(Pager *pager, size_t size, PagerOwner owner, int *cause) {
 
 void pager_unmap(Pager *pager, void *block) {
     Mapping *mapping = (Mapping *)block - 1, **link = &pager->first;
+    size_t size = mapping->size;
     pthread_mutex_lock(&pager->turn);
     while (*link != mapping) link = &(*link)->next;
-    change_list(pager, link, mapping->next, -(int64_t)mapping->size);
-    if (!pager->first) {
-        pthread_join(pager->thread, NULL);
-        pager->owner.take(pager->owner.context, -pager->window);
-    }
+    set_link(pager, link, mapping->next);
+    munmap(mapping, size);
+    resize(pager, -(int64_t)size);
+    if (!pager->first) pthread_join(pager->thread, NULL);
     pthread_mutex_unlock(&pager->turn);
-    munmap(mapping, mapping->size);
 }

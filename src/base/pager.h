@@ -8,14 +8,14 @@
 
 /* Whose budget the pages count against. */
 typedef struct PagerOwner {
-    bool (*take)(void *context, int64_t bytes); /* the window while there are blocks; negative gives it back */
-    double (*room)(void *context);              /* what is free beyond that */
+    bool (*take)(void *context, int64_t bytes); /* negative gives back */
+    double (*room)(void *context);              /* what is still free */
     void *context;
 } PagerOwner;
 
-/* Zeros have no blocks. */
 typedef struct Pager {
-    int64_t window; /* the least room that the pages get */
+    int64_t window; /* the least room that the pages of large blocks need */
+    int64_t share;  /* of that, taken from the owner */
     int64_t bytes, peak_bytes;
     PagerOwner owner;
     pthread_mutex_t turn; /* for adding and removing blocks, and so for starting and ending the thread */
@@ -24,11 +24,11 @@ typedef struct Pager {
     struct Mapping *first;
 } Pager;
 
-int64_t pager_window(int threads);
+void pager_start(Pager *pager, PagerOwner owner, int threads);
 
 /* Zeroed, and with its room on the disk made sure of. After NULL, `cause` is an errno value, or 0 if the owner refused.
  */
-void *pager_map(Pager *pager, size_t size, PagerOwner owner, int *cause);
+void *pager_map(Pager *pager, size_t size, int *cause);
 void pager_unmap(Pager *pager, void *block);
 
 /* TMPDIR, unless that is unset or itself in memory; else /var/tmp. */
