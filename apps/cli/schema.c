@@ -81,8 +81,8 @@ static json_t *object_of(photic_group group) { return object(with_rows(json_obje
 static json_t *list_of(json_t *item) { return json_pack("{ss so}", "type", "array", "items", item); }
 static json_t *file_or(json_t *other) { return json_pack("{s[oo]}", "anyOf", reference("file"), other); }
 
-static json_t *needing_file(json_t *schema) {
-    json_object_set_new(schema, "required", json_pack("[s]", "file"));
+static json_t *needing(const char *key, json_t *schema) {
+    json_object_set_new(schema, "required", json_pack("[s]", key));
     return schema;
 }
 
@@ -97,7 +97,7 @@ static json_t *model(void) {
     json_t *overrides =
         json_pack("{so so}", "objects", by_name("Changes to the node of each name, and those below it", node),
                   "materials", by_name("Changes to the material of each name", reference("material")));
-    return needing_file(object(with_rows(overrides, PHOTIC_GROUP_MODEL)));
+    return needing("file", object(with_rows(overrides, PHOTIC_GROUP_MODEL)));
 }
 
 static json_t *shape(void) {
@@ -105,11 +105,31 @@ static json_t *shape(void) {
     return object(with_rows(with_rows(properties, PHOTIC_GROUP_SHAPE), PHOTIC_GROUP_OBJECT));
 }
 
+/* In an edit, null restores the default. */
+static json_t *edit_of(photic_group group, json_t *choice) {
+    json_t *properties = with_rows(json_object(), group);
+    for (void *at = json_object_iter(properties); at; at = json_object_iter_next(properties, at))
+        json_object_iter_set_new(properties, at,
+                                 json_pack("{s[O{ss}]}", "anyOf", json_object_iter_value(at), "type", "null"));
+    json_object_set_new(properties, photic_option_table_of(group)->name, choice);
+    return needing(photic_option_table_of(group)->name, object(properties));
+}
+
+static json_t *edit(void) {
+    json_t *placing = json_pack("{s{s[ss] si} s{ss} s{ss s{ss} si si}}", "object", "type", "string", "integer",
+                                "minimum", 0, "visible", "type", "boolean", "matrix", "type", "array", "items", "type",
+                                "number", "minItems", 12, "maxItems", 12);
+    return json_pack(
+        "{s[ooo]}", "anyOf", needing("object", object(placing)),
+        edit_of(PHOTIC_GROUP_MATERIAL, json_pack("{s[sss] si}", "type", "string", "integer", "null", "minimum", 0)),
+        edit_of(PHOTIC_GROUP_LIGHT, json_pack("{ss si}", "type", "integer", "minimum", 0)));
+}
+
 static json_t *definitions(void) {
     json_t *material = object(with_rows(json_pack("{so}", "file", reference("file")), PHOTIC_GROUP_MATERIAL));
     return json_pack("{s{ss si} s{ss ss} so so}", "file", "type", "string", "minLength", 1, "hex_color", "type",
                      "string", "pattern", "^#([0-9a-fA-F]{3}){1,2}$", "map",
-                     file_or(needing_file(object_of(PHOTIC_GROUP_TEXTURE))), "material", file_or(material));
+                     file_or(needing("file", object_of(PHOTIC_GROUP_TEXTURE))), "material", file_or(material));
 }
 
 static json_t *scene_file(void) {
@@ -118,6 +138,8 @@ static json_t *scene_file(void) {
     json_object_set_new(keys, "lights", list_of(object_of(PHOTIC_GROUP_LIGHT)));
     json_object_set_new(keys, "volumes", list_of(object_of(PHOTIC_GROUP_VOLUME)));
     json_object_set_new(keys, "sections", list_of(object_of(PHOTIC_GROUP_SECTION)));
+    json_object_set_new(keys, "edits", list_of(edit()));
+    json_object_set_new(keys, "folder", reference("file"));
     const photic_group singles[] = {PHOTIC_GROUP_ENVIRONMENT, PHOTIC_GROUP_BACKDROP, PHOTIC_GROUP_CAMERA,
                                     PHOTIC_GROUP_RENDER, PHOTIC_GROUP_DISPLAY};
     for (size_t i = 0; i < sizeof singles / sizeof *singles; i++)
