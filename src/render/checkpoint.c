@@ -293,7 +293,8 @@ static photic_status restore(Render *render, Records *records, photic_error *err
         records->flaw = NULL;
         TRY(restore_samples(render, records, error));
     }
-    return film_reload(&render->light.film, error);
+    film_mark_read(&render->light.film);
+    return PHOTIC_OK;
 }
 
 photic_status checkpoint_restore(Render *render, Records *records, photic_error *error) {
@@ -316,6 +317,7 @@ static photic_status go_on(Accumulation *light, uint32_t first, photic_error *er
                     (unsigned long long)most, goal->samples);
     /* What was planned for a higher goal would pass this one. */
     if (most + light->photons.rest.samples > goal->samples && !schedule->is_uneven) light->photons.rest = (Pass){0};
+    TRY(film_enter_device(&light->film, error));
     return photons_remake_map(&light->photons, schedule, &light->film, error);
 }
 

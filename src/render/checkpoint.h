@@ -12,7 +12,8 @@ photic_status checkpoint_resume(Render *render, Records *records, photic_error *
 photic_status render_fingerprint(Render *render, uint64_t *fingerprint, photic_error *error);
 /* Refuses the records of another scene or camera, or of other options. */
 photic_status checkpoint_check_alike(Render *render, Records *records, photic_error *error);
-/* Takes the records of a like render in place of all that this one has, but for the map of photons. */
+/* Takes the records of a like render in place of all that this one has, but for the map of photons. Its film is left
+ * off its device. */
 photic_status checkpoint_restore(Render *render, Records *records, photic_error *error);
 
 /* The film as it lies in the records, and the ranges that it has taken samples from. */

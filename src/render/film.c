@@ -6,7 +6,7 @@
 
 #define READ_SECONDS 5.0 /* about the most work that a fault of the GPU can cost */
 
-static void mark_read(Film *film) {
+void film_mark_read(Film *film) {
     film->read.samples = film->samples;
     film->read.pass = film->pass;
     film->read.tally = film->tally;
@@ -30,7 +30,7 @@ static bool can_go_on(Film *film, const photic_error *cause, photic_error *error
     return true;
 }
 
-static photic_status enter_device(Film *film, photic_error *error) {
+photic_status film_enter_device(Film *film, photic_error *error) {
     for (photic_error cause;;) {
         DeviceScene *scene = NULL;
         film->device = commit_device(film->commit);
@@ -42,11 +42,6 @@ static photic_status enter_device(Film *film, photic_error *error) {
     }
 }
 
-photic_status film_reload(Film *film, photic_error *error) {
-    mark_read(film);
-    return enter_device(film, error);
-}
-
 photic_status film_create(Commit *commit, const KernelView *view, const KernelLearning *learning, Film *film,
                           photic_error *error) {
     Memory *memory = commit->flat.host.memory;
@@ -54,7 +49,8 @@ photic_status film_create(Commit *commit, const KernelView *view, const KernelLe
     film->host.planes = allocate_plane(memory, Quad, film_pixel_count(film) * film_plane_count(view));
     film->host.counts = allocate_plane(memory, uint32_t, film_pixel_count(film));
     if (!film->host.planes || !film->host.counts) return out_of_memory(error);
-    return film_reload(film, error);
+    film_mark_read(film);
+    return film_enter_device(film, error);
 }
 
 SampleCounts film_counts(const Film *film) {
@@ -79,7 +75,7 @@ void film_free(Film *film) {
 
 static photic_status read_back(Film *film, photic_error *error) {
     if (film->on_device) TRY(film->device->calls->read_film(film->on_device, error));
-    mark_read(film);
+    film_mark_read(film);
     return PHOTIC_OK;
 }
 
@@ -103,7 +99,7 @@ photic_status film_sample(Film *film, double pause_at, const atomic_bool *cancel
         TRY(read_back(film, error));
         film_leave_device(film);
     }
-    if (!film->on_device) TRY(enter_device(film, error));
+    if (!film->on_device) TRY(film_enter_device(film, error));
     if (!film->pass.samples) return PHOTIC_OK;
     film->pass.earlier_paths = film_paths(film);
     film->pass.pause_at = pause_at;
@@ -139,13 +135,13 @@ photic_status film_clear(Film *film, LearningArray array, size_t bytes, photic_e
 }
 
 photic_status film_emit(Film *film, Pass *photons, photic_error *error) {
-    if (!film->on_device) TRY(enter_device(film, error));
+    if (!film->on_device) TRY(film_enter_device(film, error));
     photic_error cause;
     return survive(film, film->device->calls->sample(film->on_device, photons, &film->tally, &cause), &cause, error);
 }
 
 photic_status film_survey(Film *film, const KernelPlan *plan, photic_error *error) {
-    if (!film->on_device) TRY(enter_device(film, error));
+    if (!film->on_device) TRY(film_enter_device(film, error));
     photic_error cause;
     TRY(survive(film, film->device->calls->survey(film->on_device, plan, &cause), &cause, error));
     return film_fetch(film, LEARNING_surveys, SIZE_MAX, error);

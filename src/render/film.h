@@ -31,7 +31,9 @@ void film_free(Film *film);
 
 /* Between these two, `host`, `view` and the arrays of `learning` may be changed. The first drops what was not read. */
 void film_leave_device(Film *film);
-photic_status film_reload(Film *film, photic_error *error);
+void film_mark_read(Film *film);
+/* Sampling does this by itself. */
+photic_status film_enter_device(Film *film, photic_error *error);
 
 /* Over the pixels of `host`. */
 typedef struct SampleCounts {

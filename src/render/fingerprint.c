@@ -13,17 +13,37 @@ typedef struct Piece {
     uint32_t size, checksum;
 } Piece;
 
-/* Large arrays are put aside in pieces, to be read on all threads. */
+/* Only what the picture uses counts, numbered in the order of its first use. So a scene that was edited into shape
+ * matches one that was loaded so. */
 typedef struct Hasher {
     uint64_t hash;
-    Memory *memory;
-    ARRAY(Piece) pieces;
+    const Scene *scene;
+    uint32_t *images, *textures, *materials, *meshes; /* those numbers; 0 until then */
+    uint32_t last_number;
+    ARRAY(Piece) pieces; /* of large arrays, put aside to be read on all threads */
     bool lacks_memory;
 } Hasher;
 
 static void add_word(Hasher *hasher, uint64_t word) {
     uint64_t mixed = (hasher->hash + word + 1) * 0x9e3779b97f4a7c15u;
     hasher->hash = mixed ^ mixed >> 32;
+}
+
+/* Without its last bits, in which two machines' sines may differ. */
+static void add_number(Hasher *hasher, double number) {
+    uint64_t bits = 0;
+    number += 0.0; /* turns -0 into 0 */
+    memcpy(&bits, &number, sizeof bits);
+    add_word(hasher, (bits + (1 << 15)) >> 16);
+}
+
+static void add_transform(Hasher *hasher, const Transform *transform) {
+    for (int column = 0; column < 4; column++) {
+        Vector vector = transform_column(transform, column);
+        add_number(hasher, vector.x);
+        add_number(hasher, vector.y);
+        add_number(hasher, vector.z);
+    }
 }
 
 static void add_bytes(Hasher *hasher, const void *bytes, size_t size) {
@@ -34,8 +54,9 @@ static void add_bytes(Hasher *hasher, const void *bytes, size_t size) {
         return;
     }
     for (size_t start = 0; start < size && !hasher->lacks_memory; start += PIECE_BYTES) {
-        Piece *piece = array_push(hasher->memory, &hasher->pieces);
-        if (piece) *piece = (Piece){(const uint8_t *)bytes + start, (uint32_t)lesser(size - start, PIECE_BYTES), 0};
+        Piece *piece = array_push(hasher->scene->host.memory, &hasher->pieces);
+        if (piece)
+            *piece = (Piece){(const uint8_t *)bytes + start, (uint32_t)lesser((double)(size - start), PIECE_BYTES), 0};
         hasher->lacks_memory = !piece;
     }
 }
@@ -47,21 +68,27 @@ static void add_text(Hasher *hasher, const char *text) {
     for (; *text; text++) add_word(hasher, (uint8_t)*text);
 }
 
+/* Adds an item's number, and returns whether its content is still to be added. */
+static bool add_use(Hasher *hasher, uint32_t *numbers, uint32_t index) {
+    bool is_first = index != NONE && !numbers[index];
+    if (is_first) numbers[index] = ++hasher->last_number;
+    add_word(hasher, index == NONE ? 0 : numbers[index]);
+    return is_first;
+}
+
 /* One at its default adds nothing, so a release may bring new options. */
 static void add_option(Hasher *hasher, const photic_option *option, const void *options) {
-    const void *field = (const char *)options + option->offset;
-    const photic_texture_id *map = option->kind == PHOTIC_OPTION_MAP ? field : NULL;
-    const char *text = option->kind == PHOTIC_OPTION_TEXT ? *(const char *const *)field : NULL;
-    bool is_set = text || (map && map->stamp);
+    const char *text =
+        option->kind == PHOTIC_OPTION_TEXT ? *(const char *const *)((const char *)options + option->offset) : NULL;
+    bool is_set = text;
     if (text) add_text(hasher, text);
-    if (map && map->stamp) add_word(hasher, map->index);
     for (uint32_t i = 0; i < option->count; i++) {
         double value = option_get(option, options, i);
         if (!is_given(value) || value == option->preset[i < option->preset_count ? i : option->preset_count - 1])
             continue;
         is_set = true;
         add_word(hasher, i);
-        add_field(hasher, value);
+        add_number(hasher, value);
     }
     if (is_set) add_text(hasher, option->name);
 }
@@ -72,15 +99,40 @@ static void add_options(Hasher *hasher, photic_group group, const void *options)
     for (size_t i = 0; i < table->count; i++) add_option(hasher, &table->options[i], options);
 }
 
-static void add_image(Hasher *hasher, const Image *image) {
+static void add_pixels(Hasher *hasher, const Image *image) {
     const uint32_t shape[] = {image->width, image->height, image->channels, image->type};
     add_field(hasher, shape);
     add_bytes(hasher, image->pixels, image_row_size(image) * image->height);
 }
 
-static void add_image_id(Hasher *hasher, photic_image_id id) { add_word(hasher, id.stamp ? id.index : NONE); }
+static void add_image(Hasher *hasher, photic_image_id id) {
+    if (add_use(hasher, hasher->images, id.stamp ? id.index : NONE))
+        add_pixels(hasher, &hasher->scene->images.items[id.index].image);
+}
 
-static void add_mesh(Hasher *hasher, const Mesh *mesh) {
+static void add_texture(Hasher *hasher, uint32_t index) {
+    if (!add_use(hasher, hasher->textures, index)) return;
+    const photic_texture_options *texture = &hasher->scene->textures.items[index].options;
+    add_options(hasher, PHOTIC_GROUP_TEXTURE, texture);
+    add_image(hasher, texture->image);
+}
+
+static void add_material(Hasher *hasher, uint32_t index) {
+    if (!add_use(hasher, hasher->materials, index)) return;
+    photic_material_options *material = &hasher->scene->materials.items[index].options;
+    add_options(hasher, PHOTIC_GROUP_MATERIAL, material);
+    const photic_option_table *table = options_table(PHOTIC_GROUP_MATERIAL);
+    for (const photic_option *option = table->options; option < table->options + table->count; option++) {
+        const photic_texture_id *map = option_field(option, material);
+        if (option->kind != PHOTIC_OPTION_MAP || !map->stamp) continue;
+        add_text(hasher, option->name);
+        add_texture(hasher, map->index);
+    }
+}
+
+static void add_mesh(Hasher *hasher, uint32_t index) {
+    if (!add_use(hasher, hasher->meshes, index)) return;
+    const Mesh *mesh = &hasher->scene->meshes.items[index].mesh;
     add_array(hasher, mesh->vertices, mesh->vertex_count);
     add_array(hasher, mesh->triangles, mesh->triangle_count);
     for (int set = 0; set < 2; set++) add_array(hasher, mesh->uvs[set], 2 * (size_t)mesh->vertex_count);
@@ -88,16 +140,23 @@ static void add_mesh(Hasher *hasher, const Mesh *mesh) {
     add_array(hasher, mesh->colors, mesh->vertex_count);
 }
 
-static void add_object(Hasher *hasher, const Scene *scene, const SceneObject *object) {
+static void add_object(Hasher *hasher, const SceneObject *object) {
+    const Scene *scene = hasher->scene;
     if (!object->stamp || object->is_hidden) return;
-    add_word(hasher, object->mesh);
+    add_mesh(hasher, object->mesh);
     add_word(hasher, object->shadow_catcher);
-    add_field(hasher, object->transform);
+    add_transform(hasher, &object->transform);
     add_field(hasher, object->color);
     add_array(hasher, object->copies, object->copy_count);
     for (uint32_t slot = 0; slot < object_mesh(scene, object)->slot_count; slot++)
-        add_word(hasher, scene->slots.items[object->first_slot + slot]);
-    if (object->motion != NONE) add_field(hasher, scene->motions.items[object->motion]);
+        add_material(hasher, scene->slots.items[object->first_slot + slot]);
+    if (object->motion != NONE) add_transform(hasher, &scene->motions.items[object->motion]);
+}
+
+static void add_light(Hasher *hasher, const SceneLight *light) {
+    if (!light->stamp) return;
+    add_options(hasher, PHOTIC_GROUP_LIGHT, &light->options);
+    add_pixels(hasher, &light->profile);
 }
 
 static void add_volume(Hasher *hasher, const SceneVolume *volume) {
@@ -105,37 +164,10 @@ static void add_volume(Hasher *hasher, const SceneVolume *volume) {
     add_field(hasher, volume->options.extinction);
     add_field(hasher, volume->options.albedo);
     add_field(hasher, volume->options.anisotropy);
-    add_field(hasher, volume->to_world);
+    add_transform(hasher, &volume->to_world);
     add_field(hasher, grid->resolution);
     add_bytes(hasher, grid->bricks, memory_size(grid->bricks));
     add_array(hasher, grid->cells, grid->cell_count);
-}
-
-static void add_looks(Hasher *hasher, const Scene *scene) {
-    for (size_t i = 0; i < scene->images.count; i++) add_image(hasher, &scene->images.items[i].image);
-    for (size_t i = 0; i < scene->textures.count; i++) {
-        add_options(hasher, PHOTIC_GROUP_TEXTURE, &scene->textures.items[i].options);
-        add_image_id(hasher, scene->textures.items[i].options.image);
-    }
-    for (size_t i = 0; i < scene->materials.count; i++)
-        add_options(hasher, PHOTIC_GROUP_MATERIAL, &scene->materials.items[i].options);
-    for (size_t i = 0; i < scene->lights.count; i++) {
-        if (!scene->lights.items[i].stamp) continue;
-        add_options(hasher, PHOTIC_GROUP_LIGHT, &scene->lights.items[i].options);
-        add_image(hasher, &scene->lights.items[i].profile);
-    }
-    add_options(hasher, PHOTIC_GROUP_ENVIRONMENT, &scene->environment);
-    add_image_id(hasher, scene->environment.image);
-    add_options(hasher, PHOTIC_GROUP_BACKDROP, &scene->backdrop);
-    add_image_id(hasher, scene->backdrop.image);
-}
-
-static void add_geometry(Hasher *hasher, const Scene *scene) {
-    for (size_t i = 0; i < scene->meshes.count; i++) add_mesh(hasher, &scene->meshes.items[i].mesh);
-    for (size_t i = 0; i < scene->objects.count; i++) add_object(hasher, scene, &scene->objects.items[i]);
-    for (size_t i = 0; i < scene->volumes.count; i++) add_volume(hasher, &scene->volumes.items[i]);
-    for (size_t i = 0; i < scene->sections.count; i++)
-        add_options(hasher, PHOTIC_GROUP_SECTION, &scene->sections.items[i]);
 }
 
 static void read_piece(void *pieces, size_t index, int worker) {
@@ -144,14 +176,31 @@ static void read_piece(void *pieces, size_t index, int worker) {
     piece->checksum = (uint32_t)crc32_z(0, piece->bytes, piece->size);
 }
 
+static void add_scene(Hasher *hasher, const Scene *scene) {
+    for (size_t i = 0; i < scene->objects.count; i++) add_object(hasher, &scene->objects.items[i]);
+    for (size_t i = 0; i < scene->lights.count; i++) add_light(hasher, &scene->lights.items[i]);
+    for (size_t i = 0; i < scene->volumes.count; i++) add_volume(hasher, &scene->volumes.items[i]);
+    for (size_t i = 0; i < scene->sections.count; i++)
+        add_options(hasher, PHOTIC_GROUP_SECTION, &scene->sections.items[i]);
+    add_options(hasher, PHOTIC_GROUP_ENVIRONMENT, &scene->environment);
+    add_image(hasher, scene->environment.image);
+    add_options(hasher, PHOTIC_GROUP_BACKDROP, &scene->backdrop);
+    add_image(hasher, scene->backdrop.image);
+    parallel_for(scene->host.threads, hasher->pieces.count, read_piece, hasher->pieces.items);
+    for (size_t i = 0; i < hasher->pieces.count; i++) add_word(hasher, hasher->pieces.items[i].checksum);
+}
+
 photic_status scene_fingerprint(const Scene *scene, const FlatScene *flat, uint64_t *fingerprint, photic_error *error) {
-    Hasher hasher = {.memory = scene->host.memory};
-    add_looks(&hasher, scene);
-    add_geometry(&hasher, scene);
+    size_t count = scene->images.count + scene->textures.count + scene->materials.count + scene->meshes.count;
+    Hasher hasher = {.scene = scene, .images = allocate(scene->host.memory, uint32_t, count)};
+    if (!hasher.images) return out_of_memory(error);
+    hasher.textures = hasher.images + scene->images.count;
+    hasher.materials = hasher.textures + scene->textures.count;
+    hasher.meshes = hasher.materials + scene->materials.count;
+    add_scene(&hasher, scene);
     if (flat->stats.textures_scaled_down) add_word(&hasher, flat->stats.texture_bytes);
-    parallel_for(scene->host.threads, hasher.pieces.count, read_piece, hasher.pieces.items);
-    for (size_t i = 0; i < hasher.pieces.count; i++) add_word(&hasher, hasher.pieces.items[i].checksum);
     memory_free(hasher.pieces.items);
+    memory_free(hasher.images);
     if (hasher.lacks_memory) return out_of_memory(error);
     *fingerprint = hasher.hash | 1;
     return PHOTIC_OK;

@@ -24,8 +24,8 @@ static void begin_range(Schedule *schedule, uint32_t first, uint32_t fewest) {
     schedule->plan.skipped = first - fewest;
 }
 
-/* For a film whose samples were changed on the host: drops the work that was planned for it, and goes on. */
-static photic_status take_up(Render *render, photic_error *error) {
+/* For a film whose samples were changed on the host: drops the work that was planned for it. */
+static void take_up(Render *render) {
     Accumulation *light = &render->light;
     SampleCounts counts = film_counts(&light->film);
     light->film.samples = counts.mean;
@@ -33,7 +33,7 @@ static photic_status take_up(Render *render, photic_error *error) {
     photons_drop_map(&light->photons, &light->film);
     schedule_drop_round(&light->schedule, counts.fewest != counts.most);
     render_forget_outputs(render);
-    return film_reload(&light->film, error);
+    film_mark_read(&light->film);
 }
 
 static void aim_at_count(Schedule *schedule, uint32_t samples) {
@@ -69,7 +69,8 @@ photic_status render_add_range(Render *render, Range range, photic_error *error)
     aim_at_count(schedule, counts.most + range.count);
     if (!schedule->is_uneven) return PHOTIC_OK;
     film_leave_device(film);
-    return take_up(render, error);
+    take_up(render);
+    return PHOTIC_OK;
 }
 
 photic_status render_describe_part(Render *render, photic_part *part, photic_error *error) {
@@ -103,10 +104,7 @@ static photic_status add_part(Accumulation *light, Records *records, photic_erro
 static photic_status take_first_part(Render *render, Records *records, photic_error *error) {
     TRY(checkpoint_restore(render, records, error));
     photic_status status = close_range(&render->light, NULL, 0, error);
-    if (status == PHOTIC_OK)
-        film_leave_device(&render->light.film);
-    else
-        render_clear(render);
+    if (status != PHOTIC_OK) render_clear(render);
     return status;
 }
 
@@ -118,7 +116,8 @@ photic_status render_merge(Render *render, Records *records, photic_error *error
                                             : take_first_part(render, records, error));
     begin_range(&light->schedule, (uint32_t)schedule_end(&light->schedule, &light->film),
                 film_counts(&light->film).fewest);
-    return take_up(render, error);
+    take_up(render);
+    return PHOTIC_OK;
 }
 
 /* ---- From other processes ---- */
@@ -166,5 +165,6 @@ photic_status render_combine(Render *render, const photic_team *team, uint32_t f
     schedule->ranges.count = 0;
     schedule->has_begun_range = team->is_leader;
     begin_range(schedule, first, 0);
-    return take_up(render, error);
+    take_up(render);
+    return PHOTIC_OK;
 }
