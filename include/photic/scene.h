@@ -74,6 +74,10 @@ PHOTIC_API photic_status photic_scene_add_section(photic_scene *scene, const pho
 PHOTIC_API photic_status photic_scene_move_vertices(photic_scene *scene, photic_mesh_id mesh, const float *positions,
                                                     const float *normals, photic_error *error);
 
+/* For motion blur: where the vertices are when the shutter closes. It holds until they are next moved. */
+PHOTIC_API photic_status photic_scene_blur_vertices(photic_scene *scene, photic_mesh_id mesh,
+                                                    const float *end_positions, photic_error *error);
+
 /* Moves each model that was loaded with an animation, an animation_time or a shutter to another time, without reading
  * it again. After a failure, some of the scene may have moved. */
 PHOTIC_API photic_status photic_scene_set_animation_time(photic_scene *scene, double seconds, photic_error *error);

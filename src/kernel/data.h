@@ -22,7 +22,7 @@ typedef struct KernelScene {
     const KernelTables *tables;
     uint32_t mesh_count, instance_count;
     uint32_t material_flags; /* all that any material has */
-    uint32_t has_catchers;
+    uint32_t has_catchers, has_drifts;
 
     const LightNode *light_nodes;
     const Emitter *emitters;

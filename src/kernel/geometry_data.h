@@ -26,9 +26,10 @@ typedef struct QUAD_ALIGNED Triangle {
 typedef struct QUAD_ALIGNED KernelMesh {
     const Vertex *vertices;
     const Triangle *triangles;
-    const float *uvs[2];  /* these four may be null */
+    const float *uvs[2];  /* these five may be null */
     const Quad *tangents; /* w is the bitangent's sign; zero means none */
     const Quad *colors;
+    const Quad *drifts; /* how far each vertex moves while the shutter is open */
     uint32_t vertex_count, triangle_count;
 } KernelMesh;
 

@@ -53,6 +53,13 @@ KERNEL_CALL void find_face(const KernelScene *scene, vmask mask, vuint instance,
     face->material = gather_uint(mask, scene->slots, bits_of(ids.y) + bits_of(corners.w));
 }
 
+KERNEL vquad vertex_at(const KernelScene *scene, vmask mask, vaddress mesh, vuint index, vfloat time) {
+    vquad vertex = load_quad(follow(mask, mesh, KernelMesh, vertices, index), 0);
+    if (!scene->has_drifts) return vertex;
+    vquad drift = load_quad(follow(mask, mesh, KernelMesh, drifts, index), 0);
+    return with_w(add_scaled(xyz(vertex), xyz(drift), time), vertex.w);
+}
+
 typedef struct Surface {
     Face face;
     Affine to_world;
@@ -76,7 +83,7 @@ KERNEL_CALL void load_triangle(const KernelScene *scene, vmask mask, vuint insta
     Affine m = surface->to_world = instance_transform(scene, mask, face->instance, face->motion, time);
     vec3 local[3], reach = grey(0.0f);
     for (int i = 0; i < 3; i++) {
-        vquad vertex = load_quad(follow(mask, face->mesh, KernelMesh, vertices, face->corners[i]), 0);
+        vquad vertex = vertex_at(scene, mask, face->mesh, face->corners[i], time);
         local[i] = xyz(vertex);
         reach = max3(reach, abs3(local[i]));
         surface->corners[i] = affine_point(&m, local[i]);

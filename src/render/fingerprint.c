@@ -138,6 +138,7 @@ static void add_mesh(Hasher *hasher, uint32_t index) {
     for (int set = 0; set < 2; set++) add_array(hasher, mesh->uvs[set], 2 * (size_t)mesh->vertex_count);
     add_array(hasher, mesh->tangents, mesh->vertex_count);
     add_array(hasher, mesh->colors, mesh->vertex_count);
+    add_array(hasher, mesh->drifts, mesh->vertex_count);
 }
 
 static void add_object(Hasher *hasher, const SceneObject *object) {

@@ -74,8 +74,11 @@ Quad motion_of(const Motion *motion, uint32_t scene_object, uint32_t copy, ReadH
     Vector earlier = project(&motion->camera, motion->size, transform_point(&at_open, local)), later = earlier;
     if (motion->earlier->transforms) {
         earlier = earlier_place(motion, scene_object, copy, mesh, hit, local);
-    } else if (object->motion != NONE) {
-        Transform at_close = copy_transform(object, copy, &scene->motions.items[object->motion]);
+    } else {
+        Transform at_close = transform_at_close(scene, object, copy);
+        _Static_assert(sizeof(Vertex) == sizeof(Quad), "a drift is read as a position");
+        if (mesh->drifts)
+            local = vector_add(local, point_on((const Vertex *)mesh->drifts, &mesh->triangles[hit.triangle], hit));
         later = project(&motion->camera, motion->size, transform_point(&at_close, local));
     }
     Vector shift = vector_sub(earlier, later);

@@ -12,6 +12,7 @@ void derived_mesh_take(DerivedMesh *derived, const Mesh *changes) {
     TAKE(uvs[1])
     TAKE(tangents)
     TAKE(colors)
+    TAKE(drifts)
 #undef TAKE
     if (changes->vertex_count) derived->mesh.vertex_count = changes->vertex_count;
     if (changes->triangle_count) derived->mesh.triangle_count = changes->triangle_count;
@@ -28,6 +29,7 @@ photic_status mesh_allocate_like(Memory *memory, const Mesh *like, Mesh *mesh, p
         if (like->uvs[set]) complete &= (mesh->uvs[set] = allocate(memory, float, 2 * count)) != NULL;
     if (like->tangents) complete &= (mesh->tangents = allocate(memory, Quad, count)) != NULL;
     if (like->colors) complete &= (mesh->colors = allocate(memory, Quad, count)) != NULL;
+    if (like->drifts) complete &= (mesh->drifts = allocate(memory, Quad, count)) != NULL;
     if (complete) return PHOTIC_OK;
     mesh_free(mesh);
     return out_of_memory(error);

@@ -39,7 +39,7 @@ static void include(Search *search, const Transform *transform, Box box, const M
         may_extend |= by_box[i] + offsets[i] > search->reach[i];
     }
     if (!may_extend) return;
-    if (mesh && mesh->vertex_count <= search->vertices_left + BOX_CORNERS) {
+    if (mesh && !mesh->drifts && mesh->vertex_count <= search->vertices_left + BOX_CORNERS) {
         if (mesh->vertex_count > BOX_CORNERS) search->vertices_left -= mesh->vertex_count - BOX_CORNERS;
         vertex_supports(mesh, local, by_vertices);
     }
@@ -71,7 +71,7 @@ static void include_all(Search *search, const Scene *scene, bool surroundings) {
             Transform transform = object_transform(object, copy);
             include(search, &transform, mesh->bounds, mesh, padding);
             if (object->motion == NONE) continue;
-            transform = copy_transform(object, copy, &scene->motions.items[object->motion]);
+            transform = transform_at_close(scene, object, copy);
             include(search, &transform, mesh->bounds, mesh, padding);
         }
     }

@@ -144,6 +144,20 @@ photic_status mesh_move_vertices(Mesh *mesh, const float *positions, const float
         if (!is_usable(positions + 3 * i))
             return fail(error, PHOTIC_INVALID, "vertex %zu is not finite, or further out than %g", i, PHOTIC_FAR);
     store_vertices(mesh, positions, normals);
+    memory_free(mesh->drifts);
+    mesh->drifts = NULL;
+    mesh_update_bounds(mesh);
+    return PHOTIC_OK;
+}
+
+photic_status mesh_set_drifts(Memory *memory, Mesh *mesh, const float *ends, size_t stride, photic_error *error) {
+    if (!mesh->drifts) mesh->drifts = allocate(memory, Quad, mesh->vertex_count);
+    if (!mesh->drifts) return out_of_memory(error);
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        const float *start = mesh->vertices[i].position,
+                    *end = is_usable(ends + stride * i) ? ends + stride * i : start;
+        mesh->drifts[i] = (Quad){end[0] - start[0], end[1] - start[1], end[2] - start[2], 0};
+    }
     mesh_update_bounds(mesh);
     return PHOTIC_OK;
 }
@@ -168,10 +182,15 @@ void mesh_update_bounds(Mesh *mesh) {
         widen(&low[2], &high[2], a[2], b[2], c[2]);
     }
     mesh->bounds = (Box){vector_of_floats(low), vector_of_floats(high)};
+    for (size_t i = 0; mesh->drifts && i < 3 * (size_t)mesh->triangle_count; i++) {
+        uint32_t corner = mesh->triangles[i / 3].corners[i % 3];
+        mesh->bounds = box_with(mesh->bounds, drifted(mesh->vertices[corner], mesh->drifts[corner]));
+    }
 }
 
 void mesh_free(Mesh *mesh) {
-    void *arrays[] = {mesh->vertices, mesh->triangles, mesh->uvs[0], mesh->uvs[1], mesh->tangents, mesh->colors};
+    void *arrays[] = {mesh->vertices, mesh->triangles, mesh->uvs[0], mesh->uvs[1],
+                      mesh->tangents, mesh->colors,    mesh->drifts};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) memory_free(arrays[i]);
     *mesh = (Mesh){0};
 }

@@ -14,8 +14,9 @@ typedef struct Mesh {
     uint32_t slot_count; /* one more than the largest slot */
     Vertex *vertices;
     Triangle *triangles;
-    float *uvs[2]; /* these four may be NULL */
+    float *uvs[2]; /* these five may be NULL */
     Quad *tangents, *colors;
+    Quad *drifts; /* how far each vertex moves while the shutter is open */
     Box bounds;
 } Mesh;
 
@@ -34,12 +35,18 @@ photic_status mesh_create(Memory *memory, const MeshLayout *layout, Mesh *mesh, 
 size_t mesh_finish(Mesh *mesh); /* gives the number of triangles left out */
 
 photic_status mesh_move_vertices(Mesh *mesh, const float *positions, const float *normals, photic_error *error);
+/* Gives it drifts towards `ends`, whose positions lie `stride` floats apart. One that is not finite stays put. */
+photic_status mesh_set_drifts(Memory *memory, Mesh *mesh, const float *ends, size_t stride, photic_error *error);
 void mesh_update_bounds(Mesh *mesh);
 void mesh_free(Mesh *mesh);
 
 /* Zero and FLAT_NORMAL stand for each other. */
 uint32_t normal_pack(const float normal[3]);
 Vector normal_unpack(uint32_t packed);
+
+static inline Vector drifted(Vertex vertex, Quad drift) {
+    return vector_add(vector_of_floats(vertex.position), (Vector){drift.x, drift.y, drift.z});
+}
 
 static inline Vector mesh_corner(const Mesh *mesh, const Triangle *triangle, int corner) {
     return vector_of_floats(mesh->vertices[triangle->corners[corner]].position);

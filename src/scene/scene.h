@@ -159,6 +159,10 @@ Transform copy_transform(const SceneObject *object, uint32_t copy, const Transfo
 static inline Transform object_transform(const SceneObject *object, uint32_t copy) {
     return copy_transform(object, copy, &object->transform);
 }
+static inline Transform transform_at_close(const Scene *scene, const SceneObject *object, uint32_t copy) {
+    return copy_transform(object, copy,
+                          object->motion == NONE ? &object->transform : &scene->motions.items[object->motion]);
+}
 Box object_box(const Scene *scene, const SceneObject *object); /* around all its copies, in the world */
 
 /* The image that an id names, or NULL for none. */

@@ -76,6 +76,7 @@ static void copy_vertex(const Mesh *source, size_t from, Mesh *mesh, size_t to) 
     for (int set = 0; set < 2; set++)
         if (mesh->uvs[set]) memcpy(mesh->uvs[set] + 2 * to, source->uvs[set] + 2 * from, 2 * sizeof(float));
     if (mesh->colors) mesh->colors[to] = source->colors[from];
+    if (mesh->drifts) mesh->drifts[to] = source->drifts[from];
 }
 
 /* Left-handed triangles get copies of the vertices that they share with right-handed ones. */

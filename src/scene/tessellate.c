@@ -140,6 +140,7 @@ static void add_vertex(Cutter *cutter, Vector weights, uint32_t place) {
     for (int set = 0; set < 2; set++) blend_floats(cutter, source->uvs[set], mesh->uvs[set], 2, weights);
     blend_floats(cutter, source->tangents, mesh->tangents, 4, weights);
     blend_floats(cutter, source->colors, mesh->colors, 4, weights);
+    blend_floats(cutter, source->drifts, mesh->drifts, 4, weights);
     cutter->out->places[cutter->vertex_count++] = place;
 }
 

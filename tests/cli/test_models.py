@@ -115,6 +115,16 @@ def test_a_refitted_skin_is_the_picture_of_its_moment(photic, assets):
         assert np.abs(second - still).mean() < 0.01 * np.abs(first - still).mean()
 
 
+def test_a_shutter_blurs_skins_and_morphs(photic, assets):
+    for name in ("RiggedSimple.glb", "AnimatedMorphCube.glb"):
+        scene = {"models": [{"file": str(assets / "gltf" / name)}], "environment": {"color": [1, 1, 1]}}
+        scene["camera"] = {"position": [9, 5, 12], "target": [0, 0, 0]}
+        moments = [photic.render(scene, "--size", "48x48", "--animation-time", 0.525 + 0.05 * i, samples=64) for i in range(8)]
+        blurred = photic.render(scene, "--size", "48x48", "--animation-time", 0.5, "--shutter", 0.4, samples=512)
+        mean = np.mean(moments, axis=0)
+        assert np.abs(blurred - mean).mean() < 0.25 * np.abs(moments[0] - mean).mean()
+
+
 def test_3mf_as_slicers_save_it(photic):
     """Deflated, with 64-bit records, and with its mesh in a part of its own."""
     vertices = "".join(f'<vertex x="{x}" y="0" z="{z}"/>' for x, z in ((0, 0), (500, 0), (0, 250)))

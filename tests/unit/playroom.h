@@ -19,11 +19,11 @@ typedef struct Playroom {
     Toy toys[TOYS];
     photic_material_options paints[PAINTS];
     photic_light_options lamps[LAMPS];
-    bool has_lamp[LAMPS], has_section;
+    bool has_lamp[LAMPS], has_section, is_sheet_blurred;
     photic_camera_options camera;
     photic_environment_options environment;
     photic_backdrop_options backdrop;
-    float sheet[3 * SHEET_VERTICES];
+    float sheet[3 * SHEET_VERTICES], sheet_at_close[3 * SHEET_VERTICES];
     uint32_t random;
 
     /* Of the scene that was last built from it. */
@@ -75,6 +75,7 @@ static inline void draw_sheet(Playroom *room) {
     for (int i = 0; i < SHEET_VERTICES; i++) {
         int column = i % SHEET_SIDE, row = i / SHEET_SIDE;
         vector_store(room->sheet + 3 * i, (Vector){0.2 * column - 1, 0.2 * sin(column + phase), 0.2 * row - 1});
+        vector_store(room->sheet_at_close + 3 * i, (Vector){0.2 * column - 1, 0.3 * sin(row + phase), 0.2 * row - 1});
     }
 }
 
@@ -120,6 +121,12 @@ static inline photic_status add_toy(App *app, Playroom *room, uint32_t index) {
     return photic_scene_set_instances(app->scene, room->toy_ids[index], 0, toy->place_count, toy->places, &app->error);
 }
 
+static inline photic_status blur_sheet(App *app, const Playroom *room) {
+    return room->is_sheet_blurred
+               ? photic_scene_blur_vertices(app->scene, room->mesh_ids[MESH_SHEET], room->sheet_at_close, &app->error)
+               : PHOTIC_OK;
+}
+
 static inline photic_status add_parts(App *app, Playroom *room) {
     static const uint8_t TEXELS[] = {20, 250, 120, 60};
     photic_error *error = &app->error;
@@ -136,6 +143,7 @@ static inline photic_status add_parts(App *app, Playroom *room) {
             indices[count++] = i + (const uint32_t[]){0, SHEET_SIDE, 1, 1, SHEET_SIDE, SHEET_SIDE + 1}[k];
     photic_mesh_data sheet = {SHEET_VERTICES, count / 3, room->sheet, .indices = indices};
     TRY(photic_scene_add_mesh(app->scene, &sheet, &room->mesh_ids[MESH_SHEET], error));
+    TRY(blur_sheet(app, room));
     photic_shape_options shape = photic_shape_defaults();
     shape.type = PHOTIC_SHAPE_CUBE;
     TRY(photic_scene_add_shape(app->scene, &shape, &room->mesh_ids[MESH_CUBE], error));
@@ -213,8 +221,10 @@ static inline photic_status edit_at_random(App *app, Playroom *room) {
     }
     case 2: return edit_lamp(app, room);
     case 3:
-        return draw_sheet(room),
-               photic_scene_move_vertices(app->scene, room->mesh_ids[MESH_SHEET], room->sheet, NULL, error);
+        draw_sheet(room);
+        room->is_sheet_blurred = !pick(room, 3);
+        TRY(photic_scene_move_vertices(app->scene, room->mesh_ids[MESH_SHEET], room->sheet, NULL, error));
+        return blur_sheet(app, room);
     case 4:
         room->camera.orbit[0] = draw(room, 0, 360), room->camera.orbit[1] = 30;
         return photic_scene_set_camera(app->scene, &room->camera, error);
@@ -225,6 +235,12 @@ static inline photic_status edit_at_random(App *app, Playroom *room) {
         return photic_scene_set_environment(app->scene, &room->environment, error);
     default: return edit_toy(app, room);
     }
+}
+
+static inline void close_playroom(App *app) {
+    photic_render_destroy(app->render);
+    photic_scene_destroy(app->scene);
+    app->render = NULL, app->scene = NULL;
 }
 
 /* Both apps have engines. A thing that has moved is traced as an instance, and so rounds in another way. */
@@ -243,11 +259,28 @@ static inline void assert_edits_match_fresh_scenes(App *live, App *fresh, uint32
         assert_works(fresh, start_render(fresh, 1, true));
         assert_works(fresh, finish_render(fresh));
         assert_alike(live->pixels, fresh->pixels);
-        photic_render_destroy(fresh->render);
-        photic_scene_destroy(fresh->scene);
-        fresh->render = NULL, fresh->scene = NULL;
+        close_playroom(fresh);
     }
-    photic_render_destroy(live->render);
-    photic_scene_destroy(live->scene);
-    live->render = NULL, live->scene = NULL;
+    close_playroom(live);
+}
+
+/* The sheet slides under a lamp: by its transform, and then by its vertices. */
+static inline void assert_vertices_blur_as_objects_do(App *app) {
+    static Playroom room;
+    static float wanted[VALUES];
+    for (int by_vertices = 0; by_vertices < 2; by_vertices++) {
+        furnish(&room, 0);
+        for (int i = 1; i < TOYS; i++) room.toys[i].exists = false;
+        room.toys[0] = (Toy){true, .is_blurred = !by_vertices, .matrix = {1, [5] = 1, [10] = 1}};
+        room.paints[0] = photic_material_defaults();
+        room.is_sheet_blurred = by_vertices;
+        for (int i = 0; i < 3 * SHEET_VERTICES; i++) room.sheet_at_close[i] = room.sheet[i] + (i % 3 ? 0 : 0.2f);
+        for (int axis = 0; axis < 3; axis++) room.camera.position[axis] = 2.5, room.camera.target[axis] = 0;
+        memcpy(wanted, app->pixels, sizeof wanted);
+        assert_works(app, build_playroom(app, &room));
+        assert_works(app, start_render(app, 2, true));
+        assert_works(app, finish_render(app));
+        close_playroom(app);
+    }
+    assert_alike(app->pixels, wanted);
 }

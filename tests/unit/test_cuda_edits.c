@@ -11,6 +11,7 @@ static void random_edits_match_fresh_scenes(void **state) {
     assert_works(&live, open_app(&live, PHOTIC_DEVICE_CUDA, NULL));
     assert_works(&fresh, open_app(&fresh, PHOTIC_DEVICE_CPU, NULL));
     for (uint32_t seed = 10; seed < 12; seed++) assert_edits_match_fresh_scenes(&live, &fresh, seed, 20);
+    assert_vertices_blur_as_objects_do(&live);
     close_app(&live);
     close_app(&fresh);
     assert_int_equal(fake_cuda()->bytes, 0);

@@ -35,10 +35,12 @@ static void random_edits_match_fresh_scenes(void **state) {
     for (uint32_t seed = 0; seed < 6; seed++) {
         photic_engine_options options = photic_engine_defaults();
         options.device = PHOTIC_DEVICE_CPU;
-        options.tracer = seed % 3 == 1 ? PHOTIC_TRACER_EMBREE : PHOTIC_TRACER_AUTO;
+        options.tracer = seed % 3;
         live = (App){0};
-        assert_works(&live, photic_engine_create(&options, &live.engine, &live.error));
+        if (photic_engine_create(&options, &live.engine, &live.error) == PHOTIC_UNAVAILABLE)
+            continue; /* too few lanes to stream */
         assert_edits_match_fresh_scenes(&live, &fresh, seed, 30);
+        assert_vertices_blur_as_objects_do(&live);
         close_app(&live);
     }
     close_app(&fresh);

@@ -126,7 +126,8 @@ static void split_leaf(const struct RTCBuildPrimitive *piece, unsigned axis, flo
         Bounds limit = {{piece->lower_x, piece->lower_y, piece->lower_z},
                         {piece->upper_x, piece->upper_y, piece->upper_z}};
         (is_low ? limit.high : limit.low)[axis] = position;
-        Bounds part = leaf->flags & LEAF_IS_INSTANCE ? limit : clip_triangle(leaf, axis, position, is_low);
+        Bounds part =
+            leaf->flags & (LEAF_IS_INSTANCE | LEAF_DRIFTS) ? limit : clip_triangle(leaf, axis, position, is_low);
         *(is_low ? low_part : high_part) =
             (struct RTCBounds){fmaxf(part.low[0], limit.low[0]),   fmaxf(part.low[1], limit.low[1]),
                                fmaxf(part.low[2], limit.low[2]),   0,

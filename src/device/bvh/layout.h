@@ -15,9 +15,9 @@ typedef struct QUAD_ALIGNED WideNode {
     uint8_t planes[3][2][WIDTH]; /* axis, low or high, slot: in steps from the origin */
 } WideNode;
 
-enum { LEAF_IS_INSTANCE = 4, LEAF_HAS_HOLES = 8 };
+enum { LEAF_IS_INSTANCE = 4, LEAF_HAS_HOLES = 8, LEAF_DRIFTS = 16 };
 
-/* A triangle, or an instance with its box in `a` and `b`. */
+/* A triangle, or with its box in `a` and `b` an instance or a triangle that drifts. */
 typedef struct QUAD_ALIGNED Leaf {
     float a[3];
     uint32_t index; /* of the triangle in its mesh, or the quad at which the instance's tree starts */
@@ -39,4 +39,4 @@ typedef struct KernelBvh {
 } KernelBvh;
 
 /* What a traversal must be ready for. Each costs registers, so there are kernels without them. */
-enum { TRACES_TRIANGLES = 0, TRACES_INSTANCES = 1, TRACES_HOLES = 2, TRACES_ALL = 3 /* and fog */ };
+enum { TRACES_TRIANGLES = 0, TRACES_INSTANCES = 1, TRACES_HOLES = 2, TRACES_ALL = 3 /* and fog, and drifts */ };

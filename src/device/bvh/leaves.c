@@ -38,6 +38,13 @@ static void label(const Placing *placing, Leaf *leaf) {
     leaf->index = placing->bvh->trees[placing->scene->instances[leaf->instance].mesh].start;
 }
 
+static void store_box(Box box, Leaf *leaf) {
+    double margin = 1e-6 * box_reach(box); /* for the rounding of rays that enter it */
+    vector_store(leaf->a, vector_sub(box.min, (Vector){margin, margin, margin}));
+    vector_store(leaf->b, vector_add(box.max, (Vector){margin, margin, margin}));
+    memcpy(leaf->c, leaf->a, sizeof leaf->c);
+}
+
 /* Matrices move linearly, so each point does, and the boxes at both ends hold it all. */
 static void place_instance(const Placing *placing, const KernelInstance *instance, Leaf *leaf) {
     const PlacedTree *shown = &placing->bvh->trees[instance->mesh];
@@ -45,10 +52,7 @@ static void place_instance(const Placing *placing, const KernelInstance *instanc
     Box box = box_empty();
     tree_enclose(&shown->tree, instance->to_world, levels, &box);
     if (instance->motion != NONE) tree_enclose(&shown->tree, &placing->scene->motions[instance->motion], levels, &box);
-    double margin = 1e-6 * box_reach(box); /* for the rounding of rays that enter it */
-    vector_store(leaf->a, vector_sub(box.min, (Vector){margin, margin, margin}));
-    vector_store(leaf->b, vector_add(box.max, (Vector){margin, margin, margin}));
-    memcpy(leaf->c, leaf->a, sizeof leaf->c);
+    store_box(box, leaf);
 }
 
 static void place_triangle(const KernelMesh *mesh, const KernelInstance *instance, Leaf *leaf) {
@@ -60,10 +64,24 @@ static void place_triangle(const KernelMesh *mesh, const KernelInstance *instanc
     memcpy(leaf->c, corners[2].position, sizeof leaf->c);
 }
 
+static void enclose_drift(const KernelMesh *mesh, Leaf *leaf) {
+    Box box = box_empty();
+    for (int i = 0; i < 3; i++) {
+        uint32_t corner = mesh->triangles[leaf->index].corners[i];
+        Vector start = vector_of_floats(mesh->vertices[corner].position);
+        box = box_with(box_with(box, start), drifted(mesh->vertices[corner], mesh->drifts[corner]));
+    }
+    store_box(box, leaf);
+    leaf->flags |= LEAF_DRIFTS;
+}
+
 static void place_leaf(const Placing *placing, Leaf *leaf) {
     if (placing->mesh) {
         leaf->flags = INSTANCE_MASK;
-        place_triangle(placing->mesh, NULL, leaf);
+        if (placing->mesh->drifts)
+            enclose_drift(placing->mesh, leaf);
+        else
+            place_triangle(placing->mesh, NULL, leaf);
         return;
     }
     const KernelInstance *instance = &placing->scene->instances[leaf->instance];

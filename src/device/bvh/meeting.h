@@ -123,6 +123,15 @@ KERNEL vec3 place_hit(const vquad leaf[LEAF_QUADS], vec3 origin, vec3 direction,
                  choose((distance > 0.0f) & (distance < reach) & (sum != 0.0f), distance, 0.0f));
 }
 
+/* Puts the corners that a drifting triangle has at a time in place of its leaf's box. */
+KERNEL void place_drifting(const KernelScene *scene, vmask mask, vuint instance, vfloat time, vquad leaf[LEAF_QUADS]) {
+    Face face;
+    find_face(scene, mask, instance, bits_of(leaf[0].w), &face);
+    for (int i = 0; i < 3; i++)
+        leaf[i] =
+            choose4(mask, with_w(xyz(vertex_at(scene, mask, face.mesh, face.corners[i], time)), leaf[i].w), leaf[i]);
+}
+
 /* Takes a ray into an instance's space. That fails for a moving one, at a moment when it is flat. */
 KERNEL vmask enter_space(const KernelScene *scene, vmask mask, vuint instance, vfloat time, vec3 *origin,
                          vec3 *direction) {

@@ -137,7 +137,7 @@ static photic_status make_world(Build *build) {
 static photic_status build_trees(Build *build) {
     const KernelScene *scene = &build->flat->kernel;
     SceneBvh *bvh = build->bvh;
-    bvh->features = scene->fog.node_count ? TRACES_ALL : TRACES_TRIANGLES;
+    bvh->features = scene->fog.node_count || scene->has_drifts ? TRACES_ALL : TRACES_TRIANGLES;
     for (size_t i = 0; i < scene->instance_count; i++) {
         if (bvh->members.items[i].leaf_count == NONE) bvh->features |= TRACES_INSTANCES;
         if (scene->instances[i].flags & INSTANCE_HAS_HOLES) bvh->features |= TRACES_HOLES;

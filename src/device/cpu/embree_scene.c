@@ -58,6 +58,14 @@ static RTCScene new_scene(const Builder *builder) {
     return scene;
 }
 
+static void add_end_vertices(RTCGeometry geometry, const KernelMesh *mesh) {
+    rtcSetGeometryTimeStepCount(geometry, 2);
+    Vertex *ends = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 1, RTC_FORMAT_FLOAT3, sizeof(Vertex),
+                                           mesh->vertex_count);
+    for (size_t i = 0; ends && i < mesh->vertex_count; i++)
+        vector_store(ends[i].position, drifted(mesh->vertices[i], mesh->drifts[i]));
+}
+
 /* With `instance`, the triangles are put where it shows them. */
 static RTCGeometry new_triangles(const Builder *builder, const KernelMesh *mesh, const KernelInstance *instance,
                                  bool has_holes) {
@@ -71,6 +79,7 @@ static RTCGeometry new_triangles(const Builder *builder, const KernelMesh *mesh,
         rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, mesh->vertices, 0,
                                    sizeof(Vertex), mesh->vertex_count);
     }
+    if (mesh->drifts) add_end_vertices(geometry, mesh);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->triangles, 0,
                                sizeof(Triangle), mesh->triangle_count);
     if (has_holes) {
@@ -94,7 +103,8 @@ static void take_over(const Builder *builder, EmbreeMesh *own) {
     if (!key_table_get(&builder->previous_meshes, own->identity, &index)) return;
     EmbreeMesh *old = &builder->previous->meshes[index];
     bool is_same = old->version == own->version;
-    if (!old->scene || old->has_holes != own->has_holes || !(is_same || own->is_refittable)) return;
+    if (!old->scene || old->has_holes != own->has_holes || !(is_same || (own->is_refittable && old->is_refittable)))
+        return;
     own->scene = old->scene;
     old->scene = NULL;
     if (is_same) return;
@@ -190,7 +200,7 @@ static bool list_meshes(Builder *builder, bool *is_baked) {
         builder->trees->meshes[i] =
             (EmbreeMesh){.identity = flat->mesh_marks[i].identity,
                          .version = key_with(flat->mesh_marks[i].version, (uintptr_t)scene->meshes[i].vertices),
-                         .is_refittable = flat->mesh_marks[i].moves_in_place};
+                         .is_refittable = flat->mesh_marks[i].moves_in_place && !scene->meshes[i].drifts};
     for (uint32_t i = 0; i < scene->instance_count; i++)
         if (scene->instances[i].flags & INSTANCE_HAS_HOLES)
             builder->trees->meshes[scene->instances[i].mesh].has_holes = true;

@@ -165,6 +165,9 @@ KERNEL_CALL void visit_leaves(const Stream *stream, uint32_t first) {
     if (stream->features & TRACES_INSTANCES)
         plan_visits(&stream->memory->instances, enters, visit.place, visit.address);
 
+    if (stream->kernel->scene.has_drifts)
+        place_drifting(&stream->kernel->scene, meets & has_bits(flags, LEAF_DRIFTS), owner & ~IN_INSTANCE_WITH_HOLES,
+                       quad_field(ray_in_space(stream, visit.place, no_lanes()), StreamRay, inverse).w, leaf);
     vec3 weights = corner_weights(leaf, xyz(origin), shear_along(xyz(direction)));
     vec3 place = place_hit(leaf, xyz(origin), xyz(direction), origin.w, weights);
     vquad hit =

@@ -4,7 +4,8 @@ enum { QUICK_TRIANGLES = 1 << 20, MOST_TRIANGLES = 1 << 23, PATHS_PER_TRIANGLE =
 enum { MOST_INSTANCES = 1 << 18 }; /* with more, the build would take several times the scene's memory */
 
 uint64_t paths_before_stream(const FlatScene *flat, bool is_edited) {
-    if (flat->kernel.instance_count > MOST_INSTANCES) return UINT64_MAX;
+    /* Embree's boxes follow a drifting triangle through time, where ours hold all of its way. */
+    if (flat->kernel.instance_count > MOST_INSTANCES || flat->kernel.has_drifts) return UINT64_MAX;
     uint64_t triangles = 0;
     for (size_t i = 0; i < flat->kernel.mesh_count; i++) triangles += flat->kernel.meshes[i].triangle_count;
     if (triangles > MOST_TRIANGLES) return UINT64_MAX;

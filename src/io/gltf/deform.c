@@ -4,7 +4,7 @@
 
 enum { MAX_JOINT_SETS = 8 }; /* of four joints for each vertex */
 
-static void read_weights(Reader *reader, const GltfShape *shape, Pose *pose) {
+static void read_weights(Reader *reader, const GltfShape *shape, bool at_close, Pose *pose) {
     const Gltf *gltf = reader->gltf;
     const GltfNode *node = &gltf->nodes[shape->node];
     const json_t *primitives = get_array(reader, shape->mesh, "primitives");
@@ -17,7 +17,8 @@ static void read_weights(Reader *reader, const GltfShape *shape, Pose *pose) {
     if (!pose->weights) return;
     if (!get_numbers(reader, node->json, "weights", pose->weights, pose->weight_count))
         get_numbers(reader, shape->mesh, "weights", pose->weights, pose->weight_count);
-    gltf_sample(reader, node, PATH_WEIGHTS, gltf->time, pose->weights, pose->weight_count);
+    gltf_sample(reader, node, PATH_WEIGHTS, gltf->time + (at_close ? gltf->load.options->shutter : 0), pose->weights,
+                pose->weight_count);
 }
 
 static Transform inverse_bind_of(const Accessor *matrices, size_t joint) {
@@ -28,14 +29,18 @@ static Transform inverse_bind_of(const Accessor *matrices, size_t joint) {
                                   vector_of_floats(m + 12));
 }
 
-static void read_joints(Reader *reader, const GltfNode *node, Pose *pose) {
+static const Transform *to_model_of(const GltfNode *node, bool at_close) {
+    return at_close ? &node->to_model_at_close : &node->to_model;
+}
+
+static void read_joints(Reader *reader, const GltfNode *node, bool at_close, Pose *pose) {
     const Gltf *gltf = reader->gltf;
     const json_t *skin = json_array_get(gltf->lists.skins, get_index(reader, node->json, "skin", gltf->lists.skins));
     const json_t *joints = get_array(reader, skin, "joints");
     size_t count = json_array_size(joints);
     /* Only the joints place a skinned mesh, so its node's transform is undone here and applied again by its object. */
     Transform to_node;
-    if (!count || !transform_invert(&node->to_model, &to_node)) return;
+    if (!count || !transform_invert(to_model_of(node, at_close), &to_node)) return;
     Accessor matrices = accessor_open(reader, skin, "inverseBindMatrices", 16, 16);
     if (matrices.data && matrices.count < count)
         refuse(reader, skin, "inverseBindMatrices", "has %zu matrices for %zu joints", matrices.count, count);
@@ -45,16 +50,16 @@ static void read_joints(Reader *reader, const GltfNode *node, Pose *pose) {
         uint32_t joint = index_at(reader, joints, pose->joint_count, gltf->lists.nodes);
         if (joint == NONE) break;
         Transform to_joint = inverse_bind_of(&matrices, pose->joint_count);
-        Transform to_model = transform_multiply(&gltf->nodes[joint].to_model, &to_joint);
+        Transform to_model = transform_multiply(to_model_of(&gltf->nodes[joint], at_close), &to_joint);
         pose->joints[pose->joint_count] = transform_multiply(&to_node, &to_model);
     }
     accessor_close(&matrices);
 }
 
-Pose pose_open(Reader *reader, const GltfShape *shape) {
+Pose pose_open(Reader *reader, const GltfShape *shape, bool at_close) {
     Pose pose = {0};
-    read_weights(reader, shape, &pose);
-    read_joints(reader, &reader->gltf->nodes[shape->node], &pose);
+    read_weights(reader, shape, at_close, &pose);
+    read_joints(reader, &reader->gltf->nodes[shape->node], at_close, &pose);
     return pose;
 }
 

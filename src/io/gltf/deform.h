@@ -8,7 +8,7 @@ typedef struct Pose {
     Transform *joints; /* from the mesh as it was bound to the space of its node */
 } Pose;
 
-Pose pose_open(Reader *reader, const GltfShape *shape);
+Pose pose_open(Reader *reader, const GltfShape *shape, bool at_close);
 void pose_close(Pose *pose);
 
 /* Moves the primitive's vertices, which start at `first` in the mesh. */

@@ -135,10 +135,6 @@ static void report_losses(Reader *reader) {
     else if (skipped)
         model_notify(&gltf->load, "primitives of points or lines are skipped: %zu", skipped);
     model_report_left_out(&gltf->load, gltf->dropped_triangles);
-    bool deforms = false;
-    for (size_t i = 0; i < gltf->shapes.count; i++) deforms |= gltf->shapes.items[i].deforms;
-    if (deforms && gltf->is_animated && gltf->load.options->shutter > 0)
-        model_notify(&gltf->load, "skins and morphs keep their shape while the shutter is open; only their nodes blur");
 }
 
 static void free_spans(Span *spans) {

@@ -81,14 +81,14 @@ static MeshLayout layout_of(const Primitive *primitives, size_t count) {
 }
 
 static void merge_primitives(Reader *reader, const GltfShape *shape, const Primitive *primitives, size_t count,
-                             Mesh *mesh) {
+                             bool at_close, Mesh *mesh) {
     Gltf *gltf = reader->gltf;
     MeshLayout layout = layout_of(primitives, count);
     size_t vertex_size = sizeof(Quad) * (1u + layout.tangents + layout.colors) + 8u * (layout.uvs[0] + layout.uvs[1]);
     if (!reader_spend(reader, shape->mesh, layout.vertex_count, vertex_size) ||
         !adopt(reader, shape->mesh, mesh_create(gltf->memory, &layout, mesh, reader->error)))
         return;
-    Pose pose = pose_open(reader, shape);
+    Pose pose = pose_open(reader, shape, at_close);
     for (size_t i = 0, vertex = 0, triangle = 0; i < count && is_ok(reader); i++) {
         if (!primitives[i].triangle_count) continue;
         write_vertices(&primitives[i], mesh, vertex);
@@ -99,7 +99,17 @@ static void merge_primitives(Reader *reader, const GltfShape *shape, const Primi
         mesh->slot_count = (uint32_t)i + 1;
     }
     pose_close(&pose);
-    gltf->dropped_triangles += mesh_finish(mesh);
+    if (!at_close) gltf->dropped_triangles += mesh_finish(mesh);
+}
+
+static void add_drifts(Reader *reader, const GltfShape *shape, const Primitive *primitives, size_t count, Mesh *mesh) {
+    Mesh closed = {0};
+    merge_primitives(reader, shape, primitives, count, true, &closed);
+    if (is_ok(reader))
+        adopt(reader, shape->mesh,
+              mesh_set_drifts(reader->gltf->memory, mesh, closed.vertices->position, sizeof(Vertex) / sizeof(float),
+                              reader->error));
+    mesh_free(&closed);
 }
 
 void gltf_build_shape(Reader *reader, const GltfShape *shape, Mesh *mesh) {
@@ -108,7 +118,9 @@ void gltf_build_shape(Reader *reader, const GltfShape *shape, Mesh *mesh) {
     Primitive *primitives = reader_allocate(reader, count, sizeof *primitives);
     if (!primitives) return;
     for (size_t i = 0; i < count && is_ok(reader); i++) primitive_open(reader, json_array_get(list, i), &primitives[i]);
-    if (is_ok(reader)) merge_primitives(reader, shape, primitives, count, mesh);
+    if (is_ok(reader)) merge_primitives(reader, shape, primitives, count, false, mesh);
+    if (is_ok(reader) && shape->deforms && reader->gltf->load.options->shutter > 0)
+        add_drifts(reader, shape, primitives, count, mesh);
     for (size_t i = 0; i < count; i++) primitive_close(&primitives[i]);
     memory_free(primitives);
 }

@@ -12,6 +12,9 @@ static void deform_again(Reader *reader, size_t index) {
     if (is_ok(reader)) {
         memcpy(mesh->vertices, posed.vertices, memory_size(posed.vertices));
         if (posed.tangents) memcpy(mesh->tangents, posed.tangents, memory_size(posed.tangents));
+        Quad *drifts = mesh->drifts;
+        mesh->drifts = posed.drifts;
+        posed.drifts = drifts;
         mesh->bounds = posed.bounds;
     }
     mesh_free(&posed);

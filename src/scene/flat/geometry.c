@@ -13,6 +13,8 @@ static const Mesh *traced_mesh(const Flattener *flattener, size_t object, uint32
     return mesh && mesh->triangle_count ? mesh : NULL;
 }
 
+static bool is_blurred(const SceneObject *object, const Mesh *mesh) { return object->motion != NONE || mesh->drifts; }
+
 /* The lowest point exactly, since the floor must touch it; a turned box would reach further down. */
 static double lowest_point(const Mesh *mesh, const Transform *transform) {
     double lowest = INFINITY;
@@ -64,8 +66,8 @@ static void measure_scene(Flattener *flattener) {
             if (needs_ground && box.min.y < bounds.min.y)
                 box.min.y = recall_lowest_point(flattener, *prepared_index(&flat->prepared, i, copy), &transform);
             bounds = box_union(bounds, box);
-            if (object->motion == NONE) continue;
-            transform = copy_transform(object, copy, &scene->motions.items[object->motion]);
+            if (!is_blurred(object, mesh)) continue;
+            transform = transform_at_close(scene, object, copy);
             bounds = box_union(bounds, transform_box(&transform, mesh->bounds));
             flattener->moving_count++;
         }
@@ -94,13 +96,13 @@ static photic_status flatten_meshes(Flattener *flattener) {
         KernelMesh *out = &meshes[index];
         if (out->vertices) continue;
         const Mesh *mesh = prepared_mesh(scene, &flat->prepared, index);
-        *out = (KernelMesh){mesh->vertices, mesh->triangles,    {mesh->uvs[0], mesh->uvs[1]}, mesh->tangents,
-                            mesh->colors,   mesh->vertex_count, mesh->triangle_count};
+        *out = (KernelMesh){mesh->vertices, mesh->triangles, {mesh->uvs[0], mesh->uvs[1]}, mesh->tangents,
+                            mesh->colors,   mesh->drifts,    mesh->vertex_count,           mesh->triangle_count};
         marks[index] = (MeshMark){
             .bounds = mesh->bounds, .slot_count = mesh->slot_count, .moves_in_place = index < scene->meshes.count};
         prepared_keys(scene, &flat->prepared, index, &marks[index].identity, &marks[index].version);
-        const void *pointers[] = {&out->vertices, &out->triangles, &out->uvs[0],
-                                  &out->uvs[1],   &out->tangents,  &out->colors};
+        const void *pointers[] = {&out->vertices, &out->triangles, &out->uvs[0], &out->uvs[1],
+                                  &out->tangents, &out->colors,    &out->drifts};
         for (size_t k = 0; k < sizeof pointers / sizeof *pointers; k++)
             TRY(flat_link(flattener, key_with(marks[index].version, k), *(const void *const *)pointers[k]));
     }
@@ -126,8 +128,8 @@ static void add_instance(Flattener *flattener, const SceneObject *object, uint32
                                  .color = {color[0], color[1], color[2]},
                                  .first_emitter = NONE};
     store_rows(instance->to_world, &transform, flat->origin);
-    if (object->motion != NONE) {
-        Transform at_close = copy_transform(object, copy, &flattener->scene->motions.items[object->motion]);
+    if (is_blurred(object, mesh)) {
+        Transform at_close = transform_at_close(flattener->scene, object, copy);
         instance->motion = 3 * flattener->moving_count++;
         store_rows(flattener->motions + instance->motion, &at_close, flat->origin);
     }
@@ -145,6 +147,7 @@ static void add_instance(Flattener *flattener, const SceneObject *object, uint32
     if (mesh->uvs[1]) instance->flags |= INSTANCE_HAS_SECOND_UV;
     if (mesh->colors) instance->flags |= INSTANCE_HAS_VERTEX_COLORS;
     kernel->material_flags |= material_flags;
+    kernel->has_drifts |= mesh->drifts != NULL;
     kernel->has_catchers |= object->shadow_catcher;
 }
 

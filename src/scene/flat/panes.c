@@ -106,7 +106,7 @@ static Box swept_box(const Glazing *glazing, Box box) {
 
 static void box_panes(const Glazing *glazing, Boxes *boxes) {
     const Mesh *mesh = glazing->mesh;
-    if (boxes->triangles + mesh->triangle_count > BOXED_TRIANGLES) {
+    if (mesh->drifts || boxes->triangles + mesh->triangle_count > BOXED_TRIANGLES) {
         add_box(boxes, swept_box(glazing, mesh->bounds));
         return;
     }

@@ -10,6 +10,7 @@ Corner clipper_corner(const Clipper *clipper, uint32_t index) {
     if (mesh->uvs[1]) corner.uvs = (Quad){corner.uvs.x, corner.uvs.y, mesh->uvs[1][u], mesh->uvs[1][v]};
     if (mesh->tangents) corner.tangent = mesh->tangents[index];
     if (mesh->colors) corner.color = mesh->colors[index];
+    if (mesh->drifts) corner.drift = mesh->drifts[index];
     return corner;
 }
 
@@ -20,6 +21,7 @@ static void store_corner(Mesh *mesh, size_t index, const Corner *corner) {
         for (size_t i = 0; i < 2 && mesh->uvs[set]; i++) mesh->uvs[set][2 * index + i] = uvs[set][i];
     if (mesh->tangents) mesh->tangents[index] = corner->tangent;
     if (mesh->colors) mesh->colors[index] = corner->color;
+    if (mesh->drifts) mesh->drifts[index] = corner->drift;
 }
 
 bool clipper_add_corner(Clipper *clipper, Corner corner, uint32_t *index) {
@@ -38,7 +40,8 @@ static Corner corner_between(Corner a, Corner b, double share) {
     Corner corner = {.vertex.normal = FLAT_NORMAL,
                      .uvs = quad_between(a.uvs, b.uvs, (float)share),
                      .tangent = quad_between(a.tangent, b.tangent, (float)share),
-                     .color = quad_between(a.color, b.color, (float)share)};
+                     .color = quad_between(a.color, b.color, (float)share),
+                     .drift = quad_between(a.drift, b.drift, (float)share)};
     vector_store(corner.vertex.position,
                  point_between(vector_of_floats(a.vertex.position), vector_of_floats(b.vertex.position), share));
     if (a.vertex.normal == FLAT_NORMAL || b.vertex.normal == FLAT_NORMAL) return corner;

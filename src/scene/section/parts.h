@@ -26,7 +26,7 @@ static inline Vector point_between(Vector a, Vector b, double share) {
 /* A vertex with all its attributes. */
 typedef struct Corner {
     Vertex vertex;
-    Quad uvs, tangent, color;
+    Quad uvs, tangent, color, drift;
 } Corner;
 
 typedef struct Clipper {

@@ -164,7 +164,9 @@ KERNEL void visit_leaf(const Tracer *tracer, Query *query) {
              bit = bits & (0u - bits);
     query->pending ^= bit;
     const Quad *quads = tracer->bvh->quads + (query->leaves + LEAF_QUADS * count_bits(query->present & (bit - 1)));
-    const Quad leaf[LEAF_QUADS] = {read_only(quads), read_only(quads + 1), read_only(quads + 2)};
+    Quad leaf[LEAF_QUADS] = {read_only(quads), read_only(quads + 1), read_only(quads + 2)};
+    if (tracer->features == TRACES_ALL && bits_of(leaf[2].w) & LEAF_DRIFTS)
+        place_drifting(&tracer->kernel->scene, true, query->instance, ray_of(tracer, query->slot)->direction.w, leaf);
     if (tracer->kernel->scene.has_catchers && !(bits_of(leaf[2].w) & query->mask)) return;
     if (has_instances && bits_of(leaf[2].w) & LEAF_IS_INSTANCE)
         enter_instance(tracer, query, bits_of(leaf[1].w), bits_of(leaf[0].w));
