@@ -114,6 +114,7 @@ int main(int count, char **words) {
     for (int axis = 0; axis < 2; axis++) options.size[axis] = strtol(words[2 + axis], NULL, 10);
     options.bounces = strtol(words[4], NULL, 10);
     options.samples = 1;
+    options.plain = true; /* as in a preview */
     size_t values = 4 * (size_t)(options.size[0] * options.size[1]);
     float *pixels = calloc(values, sizeof *pixels);
     check(photic_engine_create(NULL, &engine, &error));

@@ -27,7 +27,7 @@ typedef struct DeviceFilm {
 } DeviceFilm;
 
 /* The next `samples` samples of the first pixels of KernelLearning.pixels, taken batch by batch in the list's order.
- * Batches are cut from the start of the list by the sample count alone, so where a pass is interrupted changes no
+ * Neither where batches are cut nor where a pass is interrupted changes any
  * result. If the plan emits photons, those take the place of pixels. */
 typedef struct Pass {
     uint32_t pixel_count, samples;

@@ -138,6 +138,8 @@ static photic_status create_film(DeviceScene *scene, const KernelView *view, Ker
     return PHOTIC_OK;
 }
 
+enum { LEAST_BATCH_PATHS = 512 };
+
 typedef struct Sampling {
     CpuFilm *film;
     const Pass *pass;
@@ -197,11 +199,19 @@ static bool choose_tracer(CpuFilm *film, const Pass *pass) {
     return true;
 }
 
+/* A small pass is cut so that every worker gets as many batches. */
+static uint32_t batch_pixels_for(const Pass *pass, int workers) {
+    double paths = (double)pass->pixel_count * pass->samples, turns = ceil(paths / workers / BATCH_PATHS);
+    double even = ceil(greater(paths / workers / turns, LEAST_BATCH_PATHS) / pass->samples);
+    uint32_t most = BATCH_PATHS / pass->samples;
+    return turns > 8 ? most : (uint32_t)lesser(even, most);
+}
+
 static photic_status sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_error *error) {
     (void)error;
     CpuFilm *own = (CpuFilm *)film;
     if (!choose_tracer(own, pass)) return PHOTIC_OK;
-    Sampling sampling = {own, pass, BATCH_PATHS / pass->samples, pass->done};
+    Sampling sampling = {own, pass, batch_pixels_for(pass, own->worker_count), pass->done};
     size_t batches = (pass->pixel_count - pass->done - 1) / sampling.batch_pixels + 1;
     parallel_for(own->worker_count, (size_t)lesser(own->worker_count, (double)batches), sample_batches, &sampling);
     pass->done = (uint32_t)lesser(pass->pixel_count, (double)sampling.next_pixel);
