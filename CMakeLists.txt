@@ -71,9 +71,10 @@ if(PHOTIC_OIDN)
 endif()
 
 add_library(photic_library SHARED src/api/exports.map)
-set_target_properties(photic_library PROPERTIES OUTPUT_NAME photic VERSION ${PROJECT_VERSION} SOVERSION 0
-                                                LINKER_LANGUAGE C)
-target_include_directories(photic_library PUBLIC include)
+# Before 1.0, any minor version may change the option structs.
+set_target_properties(photic_library PROPERTIES OUTPUT_NAME photic VERSION ${PROJECT_VERSION} LINKER_LANGUAGE C
+                                                SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_include_directories(photic_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(photic_library PRIVATE -Wl,--whole-archive photic_internals -Wl,--no-whole-archive)
 target_link_options(photic_library PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
 if(NOT PHOTIC_SANITIZE) # clang leaves a sanitizer's symbols to the program
@@ -94,6 +95,7 @@ include(src/io/vdb/reader.cmake)
 
 include(apps/viewer/viewer.cmake)
 include(cmake/mpi.cmake)
+include(python/python.cmake)
 include(cmake/install.cmake)
 
 if(PHOTIC_TESTS)

@@ -4,10 +4,11 @@ channels:
   - conda-forge
 dependencies:
   - cmocka >=1.1
+  - eslint >=9
   - jsonschema >=4.18
+  - mpich >=4
   - mypy >=1.10
   - numpy >=2
   - pillow >=10
   - pytest >=8
-  - python >=3.11
   - ruff >=0.6

@@ -16,5 +16,7 @@ dependencies:
   - openexr >=3.3
   - openimagedenoise >=2.3
   - openvdb >=10
+  - patchelf >=0.18
+  - python >=3.11
   - tbb-devel
   - zlib
