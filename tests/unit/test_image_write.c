@@ -13,7 +13,7 @@ static int notice_count;
 
 static void count_notice(void *user, const char *text) { (void)user, (void)text, notice_count++; }
 
-static const Host HOST = {&memory, {count_notice, NULL}, 2};
+static const Host HOST = {.memory = &memory, .notices = {count_notice, NULL}, .threads = 2};
 
 /* A gentle gradient, whose alpha falls from row 100 on if it `has_alpha`. */
 static float value_at(int index, bool has_alpha) {
