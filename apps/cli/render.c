@@ -1,5 +1,5 @@
 /* photic render: from models and scene files to image files. */
-#include "batch.h"
+#include "farm/farm.h"
 
 static photic_status render_shot(Job *job, photic_error *error) {
     TRY(job_build(job, error));
@@ -8,7 +8,7 @@ static photic_status render_shot(Job *job, photic_error *error) {
 }
 
 static photic_status run_render(const Arguments *arguments, photic_error *error) {
-    return batch_run(arguments, &(BatchHooks){.take_shot = render_shot}, error);
+    return farm_run(arguments, render_shot, error);
 }
 
 const OwnFlag RENDER_FLAGS[] = {
@@ -27,6 +27,7 @@ const OwnFlag RENDER_FLAGS[] = {
     {"manifest", "FILE.jsonl", "Render each line's model, with its output and options; - is standard input", 0},
     {"skip-existing", NULL, "Leave out the pictures that are there already", 0},
     {"progress-json", NULL, "Print what happens as JSON lines on standard output", 0},
+    FARM_FLAGS,
     {0}};
 
 const Command RENDER_COMMAND = {
