@@ -72,7 +72,7 @@ class Camera:
 
 
 def time_python(folder: Path, poses: Array, args: argparse.Namespace) -> tuple[float, int]:
-    """The seconds and the last mask's sum. As in C, the scene is loaded anew and rendered once before the clock starts."""
+    """The seconds and the last mask's sum. As in C, the scene is loaded and rendered once before the clock starts."""
     camera = Camera(folder, args)
     camera.render.converge()
     start = time.perf_counter()
