@@ -10,7 +10,7 @@ enum { LEAST_PAGED = 64 << 10, LEAST_MAPPED = 128 << 10 };
 
 #define MOST_BYTES ((size_t)1 << 40)
 /* Measured as resident memory: the code of the library and of Embree that a render runs, and each thread's stacks. */
-#define CODE_BYTES (12 * MIB)
+#define CODE_BYTES (10 * MIB)
 #define THREAD_BYTES (0.25 * MIB)
 /* Until a preflight knows better: the denoiser at its smallest, photons, and each thread's paths. */
 #define USUAL_HEADROOM(threads) ((384 + 8 * (threads)) * MIB)
@@ -129,6 +129,11 @@ double memory_used(const Memory *memory) { return (double)load(memory->used); }
 
 bool memory_can_spare(const Memory *memory, double bytes) {
     return bytes + (double)load(memory->job_headroom) <= room_in(memory);
+}
+
+void memory_note_need(Memory *memory, double bytes) {
+    int64_t need = load(memory->used) + (int64_t)bytes, refused = load(memory->refused_need);
+    if (refused && need > refused) store(memory->refused_need, need);
 }
 
 photic_status memory_explain(Memory *memory, photic_status status, photic_error *error) {

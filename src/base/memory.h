@@ -58,6 +58,8 @@ void memory_count_taken(Memory *memory, int64_t bytes);
 /* Whether something that a job can do without leaves room for what it may still need. */
 bool memory_can_spare(const Memory *memory, double bytes);
 
+/* After a refusal by the budget: the step that met it, now undone, needs about so much in all. */
+void memory_note_need(Memory *memory, double bytes);
 /* If `status` comes from the budget or the scratch files, says so in `error`. Returns `status`. */
 photic_status memory_explain(Memory *memory, photic_status status, photic_error *error);
 
