@@ -9,3 +9,5 @@ if(PHOTIC_MPI AND MPI_C_FOUND)
     add_dependencies(photic photic-mpi)
     list(APPEND photic_companions photic-mpi)
 endif()
+# A cluster builds the module anew from these, with its own MPI.
+install(FILES apps/mpi/cluster.c apps/mpi/cluster.h DESTINATION share/photic/mpi)

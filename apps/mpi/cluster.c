@@ -18,10 +18,11 @@ enum { LONGEST_MESSAGE = 1 << 22 }; /* in values; it bounds MPI's own buffers */
 static int own_rank, rank_count;
 static _Atomic int64_t counter; /* on rank 0 */
 static pthread_t keeper;
+static atomic_bool has_keeper, is_aborting;
 
 /* MPI's own waiting spins, on a core that another rank could render with. */
 static void wait_for(MPI_Request *request, MPI_Status *status) {
-    for (int is_done = 0; MPI_Test(request, &is_done, status), !is_done;)
+    for (int is_done = 0; MPI_Test(request, &is_done, status), !is_done && !is_aborting;)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
 }
 
@@ -46,7 +47,12 @@ static void sum(void *values, size_t count, ClusterType type) {
     }
 }
 
-static void abort_job(int exit_status) { MPI_Abort(MPI_COMM_WORLD, exit_status); }
+/* Only one thread at a time may call MPI. */
+static void abort_job(int exit_status) {
+    is_aborting = true;
+    if (has_keeper) pthread_join(keeper, NULL);
+    MPI_Abort(MPI_COMM_WORLD, exit_status);
+}
 
 /* A thread answers, because over TCP a one-sided MPI_Fetch_and_op would wait until rank 0 next called MPI. */
 static void *keep_counter(void *unused) {
@@ -56,6 +62,7 @@ static void *keep_counter(void *unused) {
         MPI_Status status;
         MPI_Irecv(&value, 1, MPI_INT64_T, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
         wait_for(&request, &status);
+        if (is_aborting) break;
         asking -= status.MPI_TAG == TAG_DONE;
         value = atomic_fetch_add(&counter, value);
         MPI_Send(&value, 1, MPI_INT64_T, status.MPI_SOURCE, TAG_ANSWER, MPI_COMM_WORLD);
@@ -74,7 +81,8 @@ static int64_t ask(int tag, int64_t amount) {
 
 static void open_counter(void) {
     counter = 0;
-    if (!own_rank && pthread_create(&keeper, NULL, keep_counter, NULL)) abort_job(EXIT_FAILURE);
+    has_keeper = !own_rank && !pthread_create(&keeper, NULL, keep_counter, NULL);
+    if (!own_rank && !has_keeper) abort_job(EXIT_FAILURE);
 }
 
 static int64_t add(int64_t amount) { return own_rank ? ask(TAG_ADD, amount) : atomic_fetch_add(&counter, amount); }
@@ -84,6 +92,7 @@ static void close_counter(void) {
         ask(TAG_DONE, 0);
     else
         pthread_join(keeper, NULL);
+    has_keeper = false;
 }
 
 static void leave(void) {

@@ -128,6 +128,13 @@ def test_a_finished_render_goes_on_to_a_higher_count(photic):
     assert read("more.exr") == read("whole.exr")
 
 
+def test_a_checkpoint_outlives_a_forgotten_resume(photic):
+    render(photic, "a.pfm", "--samples", 2, "--checkpoint", "c")
+    good = read("c")
+    assert "c.old" in render(photic, "a.pfm", "--samples", 1, "--checkpoint", "c")
+    assert read("c.old") == good
+
+
 def test_a_full_disk_keeps_the_last_checkpoint(photic):
     render(photic, "a.pfm", "--samples", 1, "--checkpoint", "c")
     good, names = read("c"), set(Path().iterdir())
@@ -255,6 +262,18 @@ def test_a_merge_refuses_wrong_parts_and_tells_of_missing_ones(photic):
     assert "hold 4 of the 6 samples" in merge(photic, first, third, "-o", "b.pfm", "--scene-file", "moved.json")
 
 
+def test_parts_of_one_view_keep_it(photic):
+    Path("quad.obj").write_text("v 0 0 0\nv 2 0 0\nv 0 2 0\nf 1 2 3\n")
+    flags = ["--plain", "--samples", 2, "--size", "16x16", "--fit", "--views", 1, "--view-seed", 5]
+    run(command(photic, "a#.pfm", *flags, scene="quad.obj"))
+    run(command(photic, "#.photic", *flags, "--sample-range", "0-1", scene="quad.obj"))
+    merge(photic, "0.photic", "-o", "b#.pfm")
+    assert read("a0.pfm") == read("b0.pfm")
+    assert Path("b0.camera.json").exists()
+    words = command(photic, "#.photic", "--views", 2, "--sample-range", "0-1", scene="quad.obj")
+    assert "splits one picture" in run(words, 2).stderr
+
+
 def test_a_merge_can_be_resumed(photic):
     render(photic, "a.pfm", "--plain", "--samples", 8)
     merge(photic, *render_parts(photic, ["0-2", "3-4"], "--plain"), "-o", "b.pfm", "--checkpoint", "c")
@@ -322,6 +341,18 @@ def test_ranks_share_an_adaptive_render(photic, mpiexec, goal):
     assert stats()["samples"] == pytest.approx(sum(rank["samples"] for rank in stats()["ranks"]))
     assert all(rank["samples"] > 0 for rank in stats()["ranks"])
     assert np.median(pfm.read(Path("b.pfm")) / pfm.read(Path("a.pfm"))) == pytest.approx(1, abs=0.05)
+
+
+def test_cpu_and_gpu_ranks_mix(photic, mpiexec, monkeypatch):
+    """The stand-in driver has one GPU, which falls to the first rank."""
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(Path(photic.program).parent / "tests/fake_cuda"))
+    if "no CUDA kernels" in photic.call("devices").stdout:
+        pytest.skip("built with PHOTIC_CUDA=OFF")
+    flags = ["--plain", "--samples", 8, "--device", "auto", "--stats", "stats.json"]
+    render(photic, "a.pfm", *flags)
+    mpiexec(*2 * [command(photic, "b.pfm", *flags)])
+    assert [rank["device"] for rank in stats()["ranks"]] == ["cuda", "cpu"]
+    assert np.isclose(pfm.read(Path("a.pfm")), pfm.read(Path("b.pfm")), 2e-3, 1e-4).mean() > 0.98
 
 
 def test_ranks_deal_out_a_sequence(photic, mpiexec):

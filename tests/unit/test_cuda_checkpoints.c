@@ -388,6 +388,49 @@ static void a_part_resumes_in_its_range(void **state) {
     close_app(&app);
 }
 
+/* Stands for a team of two: the follower leaves each array here, and the leader adds it. */
+typedef struct Post {
+    float planes[MOST_PLANES][VALUES];
+    double tally[4];
+    int plane;
+} Post;
+
+static void sum_by_post(void *user, void *values, size_t count, photic_sum_type type) {
+    Post *post = user;
+    float *floats = values, *plane = post->planes[post->plane];
+    double *doubles = values;
+    post->plane += type == PHOTIC_SUM_FLOAT;
+    for (size_t i = 0; i < count; i++) {
+        if (type == PHOTIC_SUM_UINT32) ((uint32_t *)values)[i] = 5;
+        if (type == PHOTIC_SUM_FLOAT) floats[i] = plane[i] += floats[i];
+        if (type == PHOTIC_SUM_DOUBLE) doubles[i] = post->tally[i] += doubles[i];
+    }
+}
+
+static void a_gpu_and_a_cpu_combine_their_ranges(void **state) {
+    (void)state;
+    static Post post;
+    open_room(PHOTIC_DEVICE_CPU);
+    options.plain = true;
+    render_wanted(6);
+    start(6);
+    take_range(0, 2);
+    works(photic_render_combine(app.render, &(photic_team){sum_by_post, &post, false}, 0, &app.error));
+    assert_counts(0);
+    close_app(&app);
+
+    open_room(PHOTIC_DEVICE_CUDA);
+    options.plain = true;
+    start(6);
+    take_range(2, 3);
+    post.plane = 0;
+    works(photic_render_combine(app.render, &(photic_team){sum_by_post, &post, true}, 0, &app.error));
+    take_range(5, 1);
+    assert_counts(6);
+    assert_alike(app.pixels, wanted);
+    close_app(&app);
+}
+
 static void an_uneven_render_is_evened_out_before_a_range(void **state) {
     (void)state;
     open_room(PHOTIC_DEVICE_CPU);
@@ -414,6 +457,7 @@ int main(void) {
                                        scratch_test(lack_of_memory_leaves_the_render_usable),
                                        scratch_test(merged_ranges_are_the_whole_render),
                                        scratch_test(a_part_resumes_in_its_range),
+                                       scratch_test(a_gpu_and_a_cpu_combine_their_ranges),
                                        scratch_test(an_uneven_render_is_evened_out_before_a_range)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,8 +8,6 @@
 #include "../report.h"
 #include "ranks.h"
 
-#define SLICE_SECONDS 0.1
-
 typedef struct Farm {
     ShotTaker take_plainly;
     size_t shot_count; /* SIZE_MAX if there are several inputs, or only loading tells */

@@ -1,6 +1,8 @@
 #include "request.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -85,10 +87,20 @@ photic_status request_complete(Request *request, const Job *job, bool is_only_sh
     return json_output_check(path, error);
 }
 
+/* Forgetting --resume must not cost a night's work. */
+static photic_status move_aside(const char *path, photic_error *error) {
+    char old[PATH_MAX + sizeof ".old"];
+    (void)snprintf(old, sizeof old, "%s.old", path);
+    if (rename(path, old) != 0) return fail(error, PHOTIC_FAILED, "%s: cannot rename it: %s", path, strerror(errno));
+    report("starting afresh without --resume; the earlier checkpoint is now %s", old);
+    return PHOTIC_OK;
+}
+
 photic_status request_begin(const Request *request, Job *job, photic_error *error) {
     if (request->count) TRY(photic_render_add_range(job->render, request->first, request->count, error));
-    bool is_absent = access(request->checkpoint, F_OK) != 0;
-    return request->resumes && !is_absent ? photic_render_resume(job->render, request->checkpoint, error) : PHOTIC_OK;
+    if (access(request->checkpoint, F_OK) != 0) return PHOTIC_OK;
+    return request->resumes ? photic_render_resume(job->render, request->checkpoint, error)
+                            : move_aside(request->checkpoint, error);
 }
 
 static photic_status save_state(const Job *job, const char *path, photic_error *error) {

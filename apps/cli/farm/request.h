@@ -3,6 +3,7 @@
 #include "../job.h"
 
 #define PART_EXTENSION ".photic"
+#define SLICE_SECONDS 0.1 /* of sampling, between reports of progress */
 
 typedef struct Request {
     char checkpoint[PATH_MAX]; /* empty for none */
@@ -16,7 +17,7 @@ photic_status request_parse(const Arguments *arguments, Request *request, photic
 /* Fits it to the job's shot, and checks that its files may be written. */
 photic_status request_complete(Request *request, const Job *job, bool is_only_shot, photic_error *error);
 
-/* Gives a new render its range, and takes up its checkpoint if that is wanted and there. */
+/* Gives a new render its range, and takes up a checkpoint that is there or moves it aside. */
 photic_status request_begin(const Request *request, Job *job, photic_error *error);
 /* Does nothing without a checkpoint. */
 photic_status request_save_checkpoint(const Request *request, const Job *job, photic_error *error);

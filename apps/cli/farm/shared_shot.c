@@ -1,22 +1,23 @@
 /* One image on many ranks. Each samples the whole of it into a film of its own, and the leader gets their sum at the
  * end of each spell: at every checkpoint, and when there are enough samples. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "../progress.h"
 #include "../report.h"
 #include "ranks.h"
 
-#define SLICE_SECONDS 0.1
 #define WHOLE ((int64_t)1 << 40) /* all the work, on the counter of an adaptive render */
 
 typedef struct Sharing {
     const Cluster *cluster;
     const Request *request;
     Job *job;
-    uint32_t goal;  /* samples of every pixel; 0 if they go where the noise is */
-    uint32_t done;  /* the most that a pixel has from earlier spells */
-    double samples; /* that this rank has taken, */
-    double seconds; /* and in how long */
+    uint32_t goal;    /* samples of every pixel; 0 if they go where the noise is */
+    uint32_t done;    /* the most that a pixel has from earlier spells, */
+    double mean_done; /* and the mean */
+    double samples;   /* that this rank has taken, */
+    double seconds;   /* and in how long */
     double spell_end;
 } Sharing;
 
@@ -75,8 +76,10 @@ static photic_status take_ranges(Sharing *sharing, photic_error *error) {
 static photic_status set_own_options(const Sharing *sharing, photic_error *error) {
     photic_render_options options = sharing->job->settings.render;
     if (options.noise_threshold > 0) options.time = 0; /* or its progress would be that of the clock */
-    uint64_t stream = (uint64_t)sharing->done << 24 | (uint64_t)sharing->cluster->rank;
-    if (!is_leader(sharing)) options.seed ^= (int64_t)(stream * 0x9e3779b97f4a7c15u >> 32);
+    /* The samples so far tell this spell from all others, also from those before a resume. */
+    char stream[64];
+    (void)snprintf(stream, sizeof stream, "%d %a", sharing->cluster->rank, sharing->mean_done);
+    if (!is_leader(sharing)) options.seed = (uint32_t)hash_text((uint64_t)options.seed, stream);
     return photic_render_set_options(sharing->job->render, &options, error);
 }
 
@@ -121,6 +124,7 @@ static photic_status learn_what_is_done(Sharing *sharing, photic_error *error) {
     if (part.samples && part.end - part.first != part.samples)
         return refuse(error, "%s: MPI cannot go on from parts with gaps between them", sharing->request->checkpoint);
     sharing->done = (uint32_t)leaders_value(sharing->cluster, (double)part.samples);
+    sharing->mean_done = leaders_value(sharing->cluster, photic_render_get_stats(sharing->job->render).samples);
     return PHOTIC_OK;
 }
 
