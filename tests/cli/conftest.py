@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from trial import Trial
+from viewer_client import RefusedError, Viewer
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -24,3 +25,23 @@ def assets():
     if not folder.is_dir():
         pytest.skip(f"no assets in {folder}; PHOTIC_ASSETS names another folder")
     return folder
+
+
+@pytest.fixture
+def view(photic):
+    """view(scene, *flags) starts a viewer, which must end cleanly after the test."""
+    started, quick = [], ("--samples", 2, "--denoise", "none", "--threads", 2)
+
+    def start(*arguments):
+        try:
+            started.append(Viewer(photic.program, photic.folder, "--device", photic.device, *quick, *arguments))
+        except RefusedError as refusal:
+            if "built without the viewer" in str(refusal):
+                pytest.skip("this build has no viewer")
+            raise
+        return started[-1]
+
+    yield start
+    for viewer in started:
+        if viewer.process.returncode is None:
+            viewer.stop()

@@ -1,0 +1,10 @@
+# A script that writes FILES into the C source OUTPUT, as the table of page.h.
+set(source "#include \"page.h\"\n\nconst PageFile PAGE_FILES[] = {\n")
+foreach(path ${FILES})
+    get_filename_component(name ${path} NAME)
+    file(SIZE ${path} size)
+    file(READ ${path} digits HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" escapes ${digits})
+    string(APPEND source "    {\"${name}\", ${size}, \"${escapes}\"},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${source}    {0}};\n")
