@@ -1,0 +1,1 @@
+"""The wide benchmark: its cases, and a module for each program that can do some of them. features.py runs it."""
