@@ -90,11 +90,20 @@ static photic_status create_scene(Device *device, const FlatScene *flat, DeviceS
     restore_float_mode(mode);
     own->base.bvh = scene_bvh_figures(&own->streamed.bvh);
     own->base.bvh.trees_built += own->embree.scenes_built;
+    bool streams = own->paths_before_stream == 0;
     if (status == PHOTIC_OK)
         *scene = &own->base;
     else
         destroy_scene(&own->base);
+    if (status == PHOTIC_OUT_OF_MEMORY)
+        memory_note_need(device->host.memory, streams ? wide_tree_bytes(flat).building : embree_building_bytes(flat));
     return status;
+}
+
+TreeBytes cpu_late_tree(const DeviceScene *scene, double paths) {
+    const CpuScene *own = (const CpuScene *)scene;
+    bool is_due = own->embree.scene.top && !own->has_tried_stream && paths > (double)own->paths_before_stream;
+    return is_due && own->paths_before_stream != UINT64_MAX ? wide_tree_bytes(scene->flat) : (TreeBytes){0};
 }
 
 static void destroy_film(DeviceFilm *film) {
@@ -177,7 +186,8 @@ static bool try_stream(CpuScene *scene, const atomic_bool *cancel) {
     builder.host.watch = &watch;
     FloatMode mode = enter_kernel_float_mode();
     pthread_mutex_lock(&scene->stream_lock);
-    if (!scene->has_tried_stream)
+    if (!scene->has_tried_stream &&
+        memory_can_spare(scene->base.flat->host.memory, wide_tree_bytes(scene->base.flat).building))
         scene->has_tried_stream =
             stream_trees_build(&builder, scene->base.flat, NULL, &scene->streamed, NULL) != PHOTIC_CANCELLED;
     bool is_settled = scene->has_tried_stream;
