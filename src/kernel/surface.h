@@ -148,9 +148,7 @@ KERNEL_CALL vquad surface_color(vmask mask, const Surface *surface) {
 
 /* Of any length. */
 KERNEL vec3 unpack_normal(vuint packed) {
-    vfloat x = to_float((vint)(packed << 16) >> 16), y = to_float((vint)packed >> 16);
-    vfloat z = 32767.0f - vabs(x) - vabs(y), fold = vmax(-z, 0.0f);
-    return make3(x - with_sign(fold, x), y - with_sign(fold, y), z);
+    return unfold_octahedron(to_float((vint)(packed << 16) >> 16), to_float((vint)packed >> 16), 32767.0f);
 }
 
 /* The smooth surface that a triangle stands for, on the triangle's front. */

@@ -1,15 +1,10 @@
 /* How bright and how noisy each tile of the film is. */
 #pragma once
-#include "kernel/data.h"
-#include "kernel/lanes/vec3.h"
+#include "kernel/film.h"
 
 /* The variance of one sample's luminance, from a plane's means. */
 KERNEL vfloat sample_variance(vec3 mean, vfloat mean_square) {
     return vmax(mean_square - square(luminance(mean)), 0.0f);
-}
-
-KERNEL vquad film_mean(const Kernel *kernel, vmask mask, uint32_t plane, vuint index) {
-    return gather_quad(mask, kernel->film.planes + (size_t)plane * kernel->view.width * kernel->view.height, index);
 }
 
 /* The mean over the channels, each relative to the pixel's with `least` added. A backdrop that shows through counts as

@@ -4,7 +4,8 @@
 #include "device/bvh/leaves.h"
 
 #define MOST_LEAVES (1u << 28) /* of one tree; its quads then fit in 32 bits, with spatial splits too */
-#define too_large(error) fail(error, PHOTIC_UNAVAILABLE, "the scene has too many triangles for the GPU")
+#define too_large(error) \
+    fail(error, PHOTIC_UNAVAILABLE, "the scene has too many triangles for the GPU or the stream tracer")
 
 typedef struct Build {
     TreeBuilder builder;
@@ -131,7 +132,8 @@ static photic_status make_world(Build *build) {
         if (mesh->tree.nodes) depth = (uint32_t)greater(depth, root->tree.depth + mesh->tree.depth + INSTANCE_ENTRIES);
     if (depth <= STACK_DEPTH) return PHOTIC_OK;
     return fail(build->error, PHOTIC_UNAVAILABLE,
-                "the scene's BVH is %u levels deep, and the GPU's rays follow only %d", depth, STACK_DEPTH);
+                "the scene's BVH is %u levels deep, and the GPU and the stream tracer follow only %d", depth,
+                STACK_DEPTH);
 }
 
 static photic_status build_trees(Build *build) {

@@ -19,8 +19,7 @@ photic_status tree_build(const TreeBuilder *builder, const Leaf *leaves, size_t 
 void tree_lend(Tree *tree, Quad *quads);
 void tree_free(Tree *tree);
 
-/* Fits the boxes to leaves that have moved. Returns false if the tree must be built again, as when it has grown slow.
- */
+/* Fits the boxes to leaves that have moved. False if the tree must be built again, as when it has grown slow. */
 bool tree_refit(const Host *host, Tree *tree);
 
 enum { JOINT_QUADS = 3 * NODE_QUADS };

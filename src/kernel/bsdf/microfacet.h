@@ -1,5 +1,4 @@
-/* The Trowbridge-Reitz (GGX) distribution with height-correlated Smith masking (Heitz 2014), seen from one direction.
- */
+/* The Trowbridge-Reitz (GGX) distribution with height-correlated Smith masking (Heitz 2014), for one viewer. */
 #pragma once
 #include "kernel/bsdf/fresnel.h"
 #include "kernel/warp.h"

@@ -77,7 +77,7 @@ KERNEL PhotonNotes load_notes(vaddress record) {
 
 KERNEL void clear_photon_output(const Kernel *kernel, vmask mask, vuint slot) {
     Quad scrap;
-    store_quad(writable(mask, locate(mask, kernel->batch.outputs, slot * kernel->view.plane_count), &scrap), 0,
+    store_quad(writable(mask, locate_output(kernel, mask, slot, (uint32_t)PLANE_RADIANCE), &scrap), 0,
                with_w(grey(0.0f), 0.0f));
 }
 

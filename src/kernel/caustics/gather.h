@@ -44,14 +44,12 @@ KERNEL_CALL void gather_cell(const Kernel *kernel, vmask mask, const Path *path,
                              vmask is_shared) {
     vec3 light = mul(mul(cell->light, weight), path->throughput);
     if (kernel->view.light_group_count)
-        gather_group_cells(kernel, mask, path->slot, path->flags & (uint32_t)PATH_PLANE, cell->key,
-                           mul(weight, path->throughput));
+        gather_group_cells(kernel, mask, path->slot, path_plane(path->flags), cell->key, mul(weight, path->throughput));
     float samples = (float)kernel->batch.samples;
     learn_from_photons(kernel, mask, path->pixel, cell->witness.bin, light,
                        choose(is_shared, 1.0f, 1.0f / samples) / (samples * cell->count));
     Quad scrap;
-    vaddress output = locate(mask, kernel->batch.outputs,
-                             path->slot * kernel->view.plane_count + (path->flags & (uint32_t)PATH_PLANE));
+    vaddress output = locate_output(kernel, mask, path->slot, path_plane(path->flags));
     vquad sum = load_quad(output, 0);
     store_quad(writable(mask, output, &scrap), 0,
                with_w(add(xyz(sum), light), sum.w + choose(is_shared, shared_variance(kernel, light, cell), 0.0f)));

@@ -128,8 +128,7 @@ KERNEL vuint pack_direction(vec3 a) {
 
 KERNEL vec3 unpack_direction(vuint bits) {
     vfloat x = from_index(bits & 2047u) - 1023.0f, y = from_index(bits >> 11 & 2047u) - 1023.0f;
-    vfloat z = 1023.0f - vabs(x) - vabs(y), fold = vmax(-z, 0.0f);
-    return normalize(make3(x - with_sign(fold, x), y - with_sign(fold, y), z));
+    return normalize(unfold_octahedron(x, y, 1023.0f));
 }
 
 KERNEL uint64_t joined(uint32_t high, uint32_t low) { return (uint64_t)high << 32 | low; }

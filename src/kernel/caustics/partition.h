@@ -81,7 +81,7 @@ KERNEL_CALL vfloat rough_part(const Material *material, const Bsdf *bsdf, vmask 
 /* Whether photons count at a rough event that leaves a path with these flags. A catcher's bare pass has no casters, and
  * a path that may yet see the backdrop does not see the sky. */
 KERNEL vmask counts_photons(const Kernel *kernel, vuint flags) {
-    return except((flags & (uint32_t)PATH_PLANE) != (uint32_t)PLANE_CATCHER_BARE,
+    return except(invert(is_bare_pass(flags)),
                   has_bits(flags, PATH_SEES_BACKDROP) &
                       lanes_if(kernel->scene.environment.backdrop != BACKDROP_ENVIRONMENT));
 }

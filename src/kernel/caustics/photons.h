@@ -16,14 +16,12 @@ KERNEL_CALL void note_panes(vmask mask, Path *path, const Material *material, co
                             const BsdfSample *sample) {
     vmask is_first = mask & (path->bounces == 0u), is_solid = lanes_with(material, MATERIAL_SOLID);
     vmask follows = mask & (is_first | has_bits(path->flags, PATH_CHAIN)) & is_pane(material) & sample->is_sharp;
-    vmask is_straight = except(follows & sample->goes_through, is_solid | has_bits(path->flags, PATH_CHAIN_TURNED));
     path->normal = choose3(is_first, only_where(path->distance >= ENDLESS, path->direction), path->normal);
     path->density = choose(is_first, 1.0f, path->density) *
                     choose(follows & is_solid & sample->is_refracted, square(bsdf->specular.eta), 1.0f);
-    path->flags = clear_bits(mask, path->flags, PATH_CHAIN | PATH_ONLY_PANES);
-    path->flags = set_bits(is_straight, path->flags, PATH_CHAIN_STRAIGHT);
-    path->flags = set_bits(except(follows, is_straight), path->flags, PATH_CHAIN_TURNED);
-    path->flags = set_bits(follows & sample->goes_through, path->flags, PATH_ONLY_PANES);
+    mark_chains(mask, follows, path, material, sample);
+    path->flags =
+        set_bits(follows & sample->goes_through, clear_bits(mask, path->flags, PATH_ONLY_PANES), PATH_ONLY_PANES);
 }
 
 /* Light samples through panes bring this photon's light to where it is heading; see path/panes.h. */
@@ -35,7 +33,7 @@ KERNEL vmask is_left_to_connections(const Path *path) {
 
 /* Moves what the last shadow ray has delivered to its pixel. */
 KERNEL_CALL void splat_photon(const Kernel *kernel, vmask mask, vuint slot) {
-    vec3 light = xyz(gather_quad(mask, kernel->batch.outputs, slot * kernel->view.plane_count));
+    vec3 light = xyz(load_output(kernel, mask, slot, (uint32_t)PLANE_RADIANCE));
     mask &= largest(light) > 0.0f;
     if (!any_lane(mask)) return;
     clear_photon_output(kernel, mask, slot);

@@ -65,6 +65,12 @@ KERNEL vec3 normalize(vec3 a) { return scale(a, 1.0f / vsqrt(vmax(dot(a, a), TIN
 /* The same for lengths whose square leaves the range of floats, such as the areas of very small or large triangles. */
 KERNEL vec3 normalize_any(vec3 a) { return normalize(scale(a, 1.0f / vmax(largest(abs3(a)), TINY))); }
 
+/* From octahedral coordinates that reach `size` to a direction of any length. */
+KERNEL vec3 unfold_octahedron(vfloat x, vfloat y, float size) {
+    vfloat z = size - vabs(x) - vabs(y), fold = vmax(-z, 0.0f);
+    return make3(x - with_sign(fold, x), y - with_sign(fold, y), z);
+}
+
 /* The weights of b and c are u and v. Equal corners give exactly their value. */
 KERNEL vec3 barycentric(vec3 a, vec3 b, vec3 c, vfloat u, vfloat v) {
     return add(a, add_scaled(scale(sub(b, a), u), sub(c, a), v));

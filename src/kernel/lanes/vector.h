@@ -83,8 +83,7 @@ KERNEL vaddress follow_pointer(vmask mask, vaddress record, size_t offset, vuint
     return item;
 }
 
-/* Addresses to store to. Idle lanes write into `scrap`, which is as long as the record: that is cheaper than a branch.
- */
+/* Addresses to store to. Idle lanes write into `scrap`, as long as the record: that is cheaper than a branch. */
 KERNEL vaddress writable(vmask mask, vaddress record, void *scrap) {
     for (int half = 0; half < 2; half++)
         record.halves[half] = address_or(widen_mask(mask, half), record.halves[half], scrap);

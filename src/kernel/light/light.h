@@ -23,8 +23,7 @@ typedef struct LightSample {
     vmask is_object;   /* a mesh that is no shadow catcher */
     vuint group;
     vfloat chance;       /* with which the group was really picked */
-    vfloat oversampling; /* that over what `density` counts for it. Weights need only agree with each other, so they
-                            ignore it */
+    vfloat oversampling; /* that over what `density` counts for it; MIS weights leave it out on both sides */
     vuint lesson;        /* rides with its shadow ray; 0 for none */
     vuint light_group;   /* the user's */
 } LightSample;

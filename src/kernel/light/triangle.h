@@ -1,6 +1,6 @@
 /* Emissive triangles as lights. */
 #pragma once
-#include "kernel/bsdf/openpbr.h"
+#include "kernel/bsdf/coverings.h"
 #include "kernel/light/light.h"
 
 typedef struct SphericalTriangle {

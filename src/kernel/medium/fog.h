@@ -12,17 +12,13 @@
 KERNEL bool has_fog(const KernelScene *scene) { return scene->fog.node_count > 0; }
 
 /* Fog is among the things whose shadows a catcher takes, so its bare pass has none. */
-KERNEL vmask sees_fog(vuint flags) { return (flags & (uint32_t)PATH_PLANE) != (uint32_t)PLANE_CATCHER_BARE; }
+KERNEL vmask sees_fog(vuint flags) { return invert(is_bare_pass(flags)); }
 
 /* `offset` is that of the path's ray or of its shadow ray. */
 KERNEL Segment load_segment(vaddress record, size_t offset) {
     vquad origin = load_quad(record, offset + offsetof(ShadowRay, origin));
     Segment ray = {xyz(origin), xyz(load_quad(record, offset + offsetof(ShadowRay, direction))), origin.w};
     return ray;
-}
-
-KERNEL Sampler sampler_of(const Kernel *kernel, vquad identity) {
-    return sampler_for(&kernel->view.sampler, bits_of(identity.x), bits_of(identity.y), bits_of(identity.z));
 }
 
 /* Picks the volume that takes the light sample, in one pass. */

@@ -116,8 +116,7 @@ KERNEL_CALL vmask offer_point(const KernelScene *scene, vmask mask, const Path *
 
 /* Light that is faint beside what the sample has gathered so far plays roulette for its shadow ray. */
 KERNEL vfloat shadow_ray_chance(const Kernel *kernel, vmask mask, const Path *path, vec3 value) {
-    vuint output = path->slot * kernel->view.plane_count + (path->flags & (uint32_t)PATH_PLANE);
-    vfloat gathered = luminance(xyz(gather_quad(mask, kernel->batch.outputs, output)));
+    vfloat gathered = luminance(xyz(load_output(kernel, mask, path->slot, path_plane(path->flags))));
     return vmin(largest(mul(value, path->throughput)) / vmax(0.5f * gathered, TINY), 1.0f);
 }
 

@@ -1,6 +1,6 @@
 /* The even medium inside a solid or under a surface, and which solids a path is in. */
 #pragma once
-#include "kernel/bsdf/openpbr.h"
+#include "kernel/bsdf/specular_layer.h"
 #include "kernel/path/path.h"
 
 KERNEL void set_medium(Path *path, vmask mask, vec3 extinction, vec3 scattering, vfloat anisotropy) {
@@ -75,18 +75,19 @@ KERNEL_CALL vec3 medium_weight(const Path *path, vfloat distance, vmask scatters
                    grey(1.0f));
 }
 
-/* Where solids overlap, the one entered last holds. With more than four, the outermost is forgotten. */
-KERNEL void enter_solid(vuint solids[4], vmask mask, vuint material) {
-    for (int i = 3; i > 0; i--) solids[i] = choose_uint(mask, solids[i - 1], solids[i]);
+/* Where solids overlap, the one entered last holds. With too many, the outermost is forgotten. */
+KERNEL void enter_solid(vuint solids[SOLID_DEPTH], vmask mask, vuint material) {
+    for (int i = SOLID_DEPTH - 1; i > 0; i--) solids[i] = choose_uint(mask, solids[i - 1], solids[i]);
     solids[0] = choose_uint(mask, material, solids[0]);
 }
 
 /* Returns the lanes in which the solid was there but not the innermost: its surface is then no real interface. */
-KERNEL vmask leave_solid(vuint solids[4], vmask mask, vuint material) {
+KERNEL vmask leave_solid(vuint solids[SOLID_DEPTH], vmask mask, vuint material) {
     vmask was_innermost = solids[0] == material, found = no_lanes();
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < SOLID_DEPTH; i++) {
         found |= mask & (solids[i] == material);
-        solids[i] = choose_uint(found, i < 3 ? solids[(i + 1) % 4] : splat_uint(NONE), solids[i]);
+        solids[i] =
+            choose_uint(found, i + 1 < SOLID_DEPTH ? solids[(i + 1) % SOLID_DEPTH] : splat_uint(NONE), solids[i]);
     }
     return except(found, was_innermost);
 }

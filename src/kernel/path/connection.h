@@ -26,7 +26,7 @@ KERNEL_CALL vmask heads_for_panes(const Kernel *kernel, vmask mask, const Path *
         vec3 low = mul(sub(broadcast(box->min), origin), pace), high = mul(sub(broadcast(box->max), origin), pace);
         meets |= vmax(largest(min3(low, high)), 0.0f) <= vmin(smallest(max3(low, high)), light->distance);
     }
-    return mask & meets & ((path->flags & (uint32_t)PATH_PLANE) != (uint32_t)PLANE_CATCHER_BARE);
+    return mask & meets & invert(is_bare_pass(path->flags));
 }
 
 /* Turns the shadow ray that `path` has just cast into a connection, which waits until the path's step is over. Its

@@ -2,7 +2,7 @@
  * the triangle alone, since a traversal may offer a hit twice and in any order. */
 #pragma once
 #include "kernel/material.h"
-#include "kernel/sampler.h"
+#include "kernel/path/path.h"
 
 KERNEL_SHARED float candidate_opacity(const KernelScene *scene, Candidate candidate) {
     Surface surface;
@@ -16,8 +16,8 @@ KERNEL_SHARED float candidate_opacity(const KernelScene *scene, Candidate candid
 
 KERNEL bool happens_to_stop(const Kernel *kernel, Quad identity, Candidate candidate, float opacity,
                             Dimension dimension) {
-    Sampler sampler = sampler_for(&kernel->view.sampler, bits_of(identity.x), bits_of(identity.y), bits_of(identity.z));
-    return sample_1d(sampler_keyed(sampler, hash(candidate.instance) + candidate.triangle), dimension) < opacity;
+    Sampler sampler = sampler_keyed(sampler_of(kernel, identity), hash(candidate.instance) + candidate.triangle);
+    return sample_1d(sampler, dimension) < opacity;
 }
 
 /* `identity` is that quad of the path. */

@@ -7,7 +7,7 @@
 #pragma once
 #include "kernel/medium/interior.h"
 #include "kernel/path/connection.h"
-#include "kernel/path/guide.h"
+#include "kernel/path/lessons.h"
 
 KERNEL vmask is_pane(const Material *material) {
     return lanes_with(material, MATERIAL_PANE) & has_bits(material->surface->face.instance_flags, INSTANCE_HAS_PANES);
@@ -87,16 +87,22 @@ KERNEL_CALL void return_to_chain_start(vmask mask, vaddress start, Path *path) {
     path->normal = choose3(mask, xyz(quad_field(start, ChainStart, normal)), path->normal);
 }
 
-/* After paths have scattered; `on_panes` is from meet_panes. Returns those that go on. */
-KERNEL_CALL vmask follow_chains(const Kernel *kernel, vmask mask, vmask on_panes, Path *path, const Material *material,
-                                const BsdfSample *sample) {
-    vmask is_connection = has_bits(path->flags, PATH_IS_CONNECTION);
-    vmask follows = mask & on_panes & sample->is_sharp & (sample->goes_through | has_bits(path->flags, PATH_CHAIN));
+/* Notes which paths are on a chain after this scattering. Returns those whose chain is still straight. */
+KERNEL vmask mark_chains(vmask mask, vmask follows, Path *path, const Material *material, const BsdfSample *sample) {
     vmask is_straight = except(follows & sample->goes_through,
                                lanes_with(material, MATERIAL_SOLID) | has_bits(path->flags, PATH_CHAIN_TURNED));
     path->flags = clear_bits(mask, path->flags, PATH_CHAIN);
     path->flags = set_bits(is_straight, path->flags, PATH_CHAIN_STRAIGHT);
     path->flags = set_bits(except(follows, is_straight), path->flags, PATH_CHAIN_TURNED);
+    return is_straight;
+}
+
+/* After paths have scattered; `on_panes` is from meet_panes. Returns those that go on. */
+KERNEL_CALL vmask follow_chains(const Kernel *kernel, vmask mask, vmask on_panes, Path *path, const Material *material,
+                                const BsdfSample *sample) {
+    vmask is_connection = has_bits(path->flags, PATH_IS_CONNECTION);
+    vmask follows = mask & on_panes & sample->is_sharp & (sample->goes_through | has_bits(path->flags, PATH_CHAIN));
+    vmask is_straight = mark_chains(mask, follows, path, material, sample);
     if (any_lane(is_straight)) return_to_chain_start(is_straight, chain_start(kernel, is_straight, path), path);
 
     /* The offsets from the surfaces must not add up to a miss of the end. */

@@ -58,6 +58,11 @@ KERNEL void load_path(const Kernel *kernel, vmask mask, vuint slot, Path *path) 
     read_state(&kernel->scene, path->record, path);
 }
 
+/* `identity` is that quad of a path or of its shadow ray. */
+KERNEL Sampler sampler_of(const Kernel *kernel, vquad identity) {
+    return sampler_for(&kernel->view.sampler, bits_of(identity.x), bits_of(identity.y), bits_of(identity.z));
+}
+
 KERNEL Sampler path_sampler(const Kernel *kernel, const Path *path) {
     return sampler_for(&kernel->view.sampler, path->pixel, path->index, path->step);
 }
@@ -67,16 +72,26 @@ KERNEL Receiver last_receiver(const Path *path) {
     return receiver;
 }
 
+KERNEL vuint path_plane(vuint flags) { return flags & (uint32_t)PATH_PLANE; }
+
+/* A shadow catcher's pass with nothing else in the scene. */
+KERNEL vmask is_bare_pass(vuint flags) { return path_plane(flags) == (uint32_t)PLANE_CATCHER_BARE; }
+
+/* What a slot's sample has gathered in one plane. */
+#define locate_output(kernel, mask, slot, plane) \
+    locate(mask, (kernel)->batch.outputs, (slot) * (kernel)->view.plane_count + (plane))
+#define load_output(kernel, mask, slot, plane) load_quad(locate_output(kernel, mask, slot, plane), 0)
+
 KERNEL_CALL void add_to_plane(const Kernel *kernel, vmask mask, vuint slot, vuint plane, vec3 value) {
     Quad scrap;
-    vaddress output = locate(mask, kernel->batch.outputs, slot * kernel->view.plane_count + plane);
+    vaddress output = locate_output(kernel, mask, slot, plane);
     vquad sum = load_quad(output, 0);
     store_quad(writable(mask, output, &scrap), 0, with_w(add(xyz(sum), value), sum.w));
 }
 
 /* Light that reaches the path's ray, to be carried to the film. */
 KERNEL void gather_light(const Kernel *kernel, vmask mask, const Path *path, vec3 radiance) {
-    add_to_plane(kernel, mask, path->slot, path->flags & (uint32_t)PATH_PLANE, mul(path->throughput, radiance));
+    add_to_plane(kernel, mask, path->slot, path_plane(path->flags), mul(path->throughput, radiance));
 }
 
 KERNEL void add_to_guide(const Kernel *kernel, vmask mask, const Path *path, uint32_t guide, vec3 value) {
@@ -84,8 +99,7 @@ KERNEL void add_to_guide(const Kernel *kernel, vmask mask, const Path *path, uin
 }
 
 KERNEL vmask lacks_guides(vmask mask, const Path *path) {
-    return except(mask, has_bits(path->flags, PATH_HAS_GUIDES)) &
-           ((path->flags & (uint32_t)PATH_PLANE) != (uint32_t)PLANE_CATCHER_BARE);
+    return except(mask, has_bits(path->flags, PATH_HAS_GUIDES)) & invert(is_bare_pass(path->flags));
 }
 
 /* Repeats light that goes to `plane` in its group's plane. What a shadow catcher shows belongs to no group. */
@@ -96,9 +110,9 @@ KERNEL_CALL void add_to_light_group(const Kernel *kernel, vmask mask, vuint slot
 }
 
 /* Goes with gather_light. Where there are no groups, it works out none of its arguments. */
-#define gather_group_light(kernel, mask, path, group, radiance)                                            \
-    if ((kernel)->view.light_group_count)                                                                  \
-    add_to_light_group(kernel, mask, (path)->slot, (path)->flags &(uint32_t)PATH_PLANE, splat_uint(group), \
+#define gather_group_light(kernel, mask, path, group, radiance)                                  \
+    if ((kernel)->view.light_group_count)                                                        \
+    add_to_light_group(kernel, mask, (path)->slot, path_plane((path)->flags), splat_uint(group), \
                        mul((path)->throughput, radiance))
 
 KERNEL vaddress top_fork(const Kernel *kernel, vmask mask, const Path *path, uint32_t below) {
@@ -155,5 +169,5 @@ KERNEL_CALL void cast_shadow_ray(vmask mask, const Path *path, vec3 lit, vec3 or
                       from_bits(set_bits(invert(is_in_solid), light->lesson, SHADOW_IN_OPEN_AIR))));
     store_quad(target, offsetof(PathRecord, shadow.identity),
                with_w(xyz(path->quads[offsetof(PathState, identity) / sizeof(Quad)]),
-                      from_bits((path->flags & (uint32_t)PATH_PLANE) | light->light_group << SHADOW_GROUP_SHIFT)));
+                      from_bits(path_plane(path->flags) | light->light_group << SHADOW_GROUP_SHIFT)));
 }

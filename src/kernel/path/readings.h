@@ -14,8 +14,7 @@ KERNEL bool reads(const Kernel *kernel, uint32_t readings) { return kernel->view
 KERNEL void store_reading(const Kernel *kernel, vmask mask, const Path *path, Reading reading, vquad value) {
     const KernelView *view = &kernel->view;
     Quad scrap;
-    vaddress output =
-        locate(mask, kernel->batch.outputs, path->slot * view->plane_count + view->readings.planes[reading]);
+    vaddress output = locate_output(kernel, mask, path->slot, view->readings.planes[reading]);
     store_quad(writable(mask, output, &scrap), 0, value);
 }
 
@@ -162,15 +161,10 @@ KERNEL void accumulate_readings(const Kernel *kernel, vmask mask, vuint place) {
     for (uint32_t plane = 0; plane < view->readings.planes[READ_HIT]; plane++) {
         vquad sum = with_w(grey(0.0f), 0.0f);
         for (uint32_t sample = 0; sample < samples; sample++) {
-            vquad value =
-                gather_quad(mask, kernel->batch.outputs, (place * samples + sample) * view->plane_count + plane);
+            vquad value = load_output(kernel, mask, place * samples + sample, plane);
             sum = with_w(add(xyz(sum), xyz(value)), sum.w + value.w);
         }
-        Quad scrap;
-        vaddress mean = locate(mask, kernel->film.planes + (size_t)plane * view->width * view->height, index);
-        vquad added = with_w(divide(xyz(sum), grey((float)samples)), sum.w / (float)samples);
-        store_quad(writable(mask, mean, &scrap), 0,
-                   mix4(load_quad(mean, 0), added, (float)samples / from_index(count)));
+        blend_into_plane(kernel, mask, plane, index, sum, (float)samples / from_index(count));
     }
     FOR_EACH_LANE (lane, mask) {
         if (reads(kernel, READS(READ_HIT) | READS(READ_MATTES)))

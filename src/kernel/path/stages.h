@@ -10,6 +10,7 @@
 #pragma once
 #include "kernel/camera.h"
 #include "kernel/medium/fog.h"
+#include "kernel/path/accumulate.h"
 #include "kernel/path/shade.h"
 #include "kernel/survey.h"
 
@@ -18,16 +19,13 @@
 
 /* Which instances a ray or shadow ray with these flags can meet. */
 KERNEL vuint ray_mask(vuint flags) {
-    return choose_uint((flags & (uint32_t)PATH_PLANE) == (uint32_t)PLANE_CATCHER_BARE, (uint32_t)RAY_SEES_CATCHERS,
-                       (uint32_t)RAY_SEES_ALL);
+    return choose_uint(is_bare_pass(flags), (uint32_t)RAY_SEES_CATCHERS, (uint32_t)RAY_SEES_ALL);
 }
 
 KERNEL void start_shadow_layers(ShadowLayers *layers) {
     layers->transmittance = 1;
     layers->count = 0;
 }
-
-KERNEL vuint film_index(const KernelView *view, vuint pixel) { return (pixel >> 16) * view->width + (pixel & 0xffffu); }
 
 /* `state` is the slot's, or one that the device will copy there. */
 KERNEL void start_path_in(const Kernel *kernel, vmask mask, vuint slot, vaddress state) {
@@ -56,7 +54,7 @@ KERNEL void start_path_in(const Kernel *kernel, vmask mask, vuint slot, vaddress
 
     if (kernel->plan.is_training) clear_trail(kernel, mask, slot);
     Quad scrap[MOST_PLANES];
-    vaddress outputs = writable(mask, locate(mask, kernel->batch.outputs, slot * view->plane_count), scrap);
+    vaddress outputs = writable(mask, locate_output(kernel, mask, slot, (uint32_t)PLANE_RADIANCE), scrap);
     for (size_t plane = 0; plane < view->plane_count; plane++)
         store_quad(outputs, plane * sizeof(Quad), with_w(grey(0.0f), 0.0f));
     if (kernel->plan.photons.traces_to_camera) store_quad(outputs, 0, traced_light(kernel, mask, path.pixel));
@@ -149,8 +147,7 @@ KERNEL Outcome advance_path(const Kernel *kernel, vmask mask, vuint slot) {
 KERNEL void deliver_light(const Kernel *kernel, vmask mask, vuint slot, vfloat transmittance) {
     vaddress record = locate(mask, kernel->batch.paths, slot);
     vuint plane = splat_uint((uint32_t)PLANE_RADIANCE);
-    if (kernel->scene.has_catchers)
-        plane = bits_of(quad_field(record, PathRecord, shadow.identity).w) & (uint32_t)PATH_PLANE;
+    if (kernel->scene.has_catchers) plane = path_plane(bits_of(quad_field(record, PathRecord, shadow.identity).w));
     if (has_fog(&kernel->scene)) transmittance *= shadow_transmittance(kernel, mask, slot);
     vquad light = quad_field(record, PathRecord, shadow.light);
     add_to_plane(kernel, mask, slot, plane, scale(xyz(light), transmittance));
@@ -161,77 +158,4 @@ KERNEL void deliver_light(const Kernel *kernel, vmask mask, vuint slot, vfloat t
     if (kernel->plan.is_training && advises_lights(kernel))
         learn_from_light(kernel, mask, bits_of(light.w) & ~SHADOW_IN_OPEN_AIR,
                          bits_of(quad_field(record, PathRecord, shadow.identity).x), scale(xyz(light), transmittance));
-}
-
-KERNEL void clamp_sample(const Kernel *kernel, vmask mask, vuint slot) {
-    const KernelView *view = &kernel->view;
-    vfloat peak = largest(xyz(gather_quad(mask, kernel->batch.outputs, slot * view->plane_count)));
-    mask &= peak > view->clamp;
-    for (uint32_t group = 0; group <= view->light_group_count; group++) {
-        Quad scrap;
-        uint32_t plane = group ? picture_plane_count(view) - 1 + group : (uint32_t)PLANE_RADIANCE;
-        vaddress output = locate(mask, kernel->batch.outputs, slot * view->plane_count + plane);
-        store_quad(writable(mask, output, &scrap), 0,
-                   with_w(scale(xyz(load_quad(output, 0)), view->clamp / peak), 0.0f));
-    }
-}
-
-KERNEL void blend_into_plane(const Kernel *kernel, vmask mask, uint32_t plane, vuint index, vquad sum, vfloat share) {
-    Quad scrap;
-    vaddress mean = locate(mask, kernel->film.planes + (size_t)plane * kernel->view.width * kernel->view.height, index);
-    float count = (float)kernel->batch.samples;
-    store_quad(writable(mask, mean, &scrap), 0,
-               mix4(load_quad(mean, 0), with_w(divide(xyz(sum), grey(count)), sum.w / count), share));
-}
-
-KERNEL void accumulate_squares(const Kernel *kernel, vmask mask, vuint place, vuint index, vfloat share) {
-    vquad sum = with_w(grey(0.0f), 0.0f);
-    for (uint32_t sample = 0; sample < kernel->batch.samples; sample++) {
-        vuint slot = place * kernel->batch.samples + sample;
-        vquad output = gather_quad(mask, kernel->batch.outputs, slot * kernel->view.plane_count);
-        vec3 value = min3(max3(xyz(output), grey(0.0f)), grey(1e17f));
-        vuint steps = bits_of(quad_field(locate(mask, kernel->batch.paths, slot), PathState, identity).z);
-        /* A lone photon must not draw samples to its pixel: they would only read it again. */
-        vec3 squares = mul(value, value);
-        squares = add(squares, min3(grey(output.w), squares));
-        sum = with_w(add(xyz(sum), squares), sum.w + from_index(steps));
-    }
-    blend_into_plane(kernel, mask, kernel->view.plane_count, index, sum, share);
-}
-
-/* Adds a pixel's samples to the film in their order. Returns how many were not finite; those count as 0. */
-KERNEL vuint accumulate_pixel(const Kernel *kernel, vmask mask, vuint place) {
-    const KernelView *view = &kernel->view;
-    uint32_t samples = kernel->batch.samples;
-    vuint pixel = gather_uint(mask, kernel->batch.pixels, place), index = film_index(view, pixel),
-          invalid = splat_uint(0u);
-    if (kernel->plan.is_training) {
-        vec3 sensitivity = pixel_sensitivity(kernel, mask, pixel);
-        for (uint32_t sample = 0; sample < samples; sample++)
-            learn_from_trail(kernel, mask, place * samples + sample, sensitivity);
-    }
-    for (uint32_t sample = 0; view->clamp > 0 && sample < samples; sample++)
-        clamp_sample(kernel, mask, place * samples + sample);
-    vuint count = gather_uint(mask, kernel->film.counts, index) + samples;
-    vfloat share = (float)samples / (2.0f * from_index(count >> 1) + from_index(count & 1u));
-    for (uint32_t plane = 0; plane < view->plane_count; plane++) {
-        vec3 sum = grey(0.0f);
-        vfloat squares = splat(0.0f);
-        for (uint32_t sample = 0; sample < samples; sample++) {
-            vuint output = (place * samples + sample) * view->plane_count + plane;
-            vquad quad = gather_quad(mask, kernel->batch.outputs, output);
-            vec3 value = xyz(quad);
-            vmask is_finite = average(abs3(value)) < 1e35f;
-            invalid += choose_uint(is_finite, 0u, 1u);
-            value = only_where(is_finite, value);
-            sum = add(sum, value);
-            if (plane == PLANE_CATCHER_BARE)
-                value = sub(value, xyz(gather_quad(mask, kernel->batch.outputs, output - 1u)));
-            squares += square(vclamp(luminance(value), -1e17f, 1e17f)) + vmin(quad.w, 1e34f);
-        }
-        blend_into_plane(kernel, mask, plane, index, with_w(sum, squares), share);
-    }
-    if (view->keeps_squares) accumulate_squares(kernel, mask, place, index, share);
-    FOR_EACH_LANE (lane, mask) kernel->film.counts[LANE(index, lane)] = LANE(count, lane);
-    return invalid;
 }

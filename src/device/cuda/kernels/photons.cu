@@ -8,14 +8,7 @@ ENTRY(start_photons, 2, Launch) {
                 slot < launch->count && start_photon(&launch->kernel, true, slot), slot);
 }
 
-ENTRY(advance_photons, 3, Launch) {
-    FOR_EACH_THREAD (place) {
-        Outcome outcome = {false, false};
-        uint32_t slot = place < launch->count ? launch->rays[place] : NONE;
-        if (slot != NONE) outcome = advance_photon(&launch->kernel, true, slot);
-        enqueue_outcome(launch, outcome.has_ray, outcome.has_shadow_ray, slot);
-    }
-}
+ENTRY(advance_photons, 3, Launch){ADVANCE_QUEUE(advance_photon)}
 
 ENTRY(splat_photons, 1, Launch) {
     FOR_EACH_THREAD (slot)

@@ -1,5 +1,5 @@
-#include "device/cuda/kernels/shade.h"
+/* Shading gets all the registers that a thread can have, since spilling costs more than further warps gain. */
+#include "device/cuda/kernels/threads.h"
+#include "kernel/path/stages.h"
 
-ENTRY(shade_any, 1, Launch) {
-    FOR_EACH_THREAD (place) shade_queued(launch, place);
-}
+ENTRY(shade_any, 1, Launch) { ADVANCE_QUEUE(advance_path) }

@@ -81,3 +81,12 @@ KERNEL void enqueue_outcome(const Launch *launch, bool has_ray, bool has_shadow_
     enqueue(launch->next_rays, &launch->counters->next_rays, has_ray, slot);
     enqueue(launch->shadow_rays, &launch->counters->shadows.length, has_shadow_ray, slot);
 }
+
+/* Runs a stage that gives an Outcome on every path of the launch's queue. */
+#define ADVANCE_QUEUE(stage)                                                    \
+    FOR_EACH_THREAD (place) {                                                   \
+        Outcome outcome = {false, false};                                       \
+        uint32_t slot = place < launch->count ? launch->rays[place] : NONE;     \
+        if (slot != NONE) outcome = stage(&launch->kernel, true, slot);         \
+        enqueue_outcome(launch, outcome.has_ray, outcome.has_shadow_ray, slot); \
+    }
