@@ -17,6 +17,13 @@ void cuda_image_destroy(CudaImage *image) {
     memory_free(image);
 }
 
+const float *cuda_image_address(const CudaImage *image) {
+    if (!image) return NULL;
+    gpu_enter(image->gpu);
+    const float *address = (const float *)image->buffer.address;
+    return gpu_leave(image->gpu, NULL) == PHOTIC_OK ? address : NULL;
+}
+
 photic_status cuda_image_prepare(CudaImage *image, const float *values, size_t count, float **address,
                                  photic_error *error) {
     gpu_enter(image->gpu);

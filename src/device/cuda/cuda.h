@@ -22,6 +22,8 @@ void cuda_list_devices(Host host, photic_device_receiver receive, void *user);
 typedef struct CudaImage CudaImage;
 CudaImage *cuda_image_create(Device *device);
 void cuda_image_destroy(CudaImage *image);
+/* NULL if there is no image, it was never prepared, or its context has ended. */
+const float *cuda_image_address(const CudaImage *image);
 /* Makes room for `count` floats, fills it unless `values` is NULL, and gives its address there. */
 photic_status cuda_image_prepare(CudaImage *image, const float *values, size_t count, float **address,
                                  photic_error *error);

@@ -47,9 +47,10 @@ KERNEL_CALL void build_fuzz(const KernelTables *tables, vmask is_charlie, vec3 n
     fuzz->cosine = x;
     fuzz->is_charlie = is_charlie;
     fuzz->roughness = r;
-    fuzz->stretch = (2.58126f * x + 0.813703f * r) * r / (1.0f + 0.310327f * x * x + 2.60994f * x * r);
+    vfloat q = choose(is_charlie, 0.1f + 0.8f * r, r); /* the fitted lobe that samples Charlie's best */
+    fuzz->stretch = (2.58126f * x + 0.813703f * q) * q / (1.0f + 0.310327f * x * x + 2.60994f * x * q);
     fuzz->shear =
-        vsqrt(1.0f - x) * (r - 1.0f) * r * r * r / (0.0000254053f + 1.71228f * x - 1.71506f * x * r + 1.34174f * r * r);
+        vsqrt(1.0f - x) * (q - 1.0f) * q * q * q / (0.0000254053f + 1.71228f * x - 1.71506f * x * q + 1.34174f * q * q);
     fuzz->gain = fuzz->albedo = zeltner_albedo(x, r);
     if (!any_lane(is_charlie)) return;
     /* Near grazing the published lobe reflects more than it receives. */
@@ -63,7 +64,7 @@ KERNEL_CALL vfloat evaluate_fuzz(const Fuzz *fuzz, vec3 direction, vfloat *densi
     vec3 w = to_local(fuzz->frame, direction),
          warped = make3(fuzz->stretch * w.x + fuzz->shear * w.z, fuzz->stretch * w.y, w.z);
     vfloat value = w.z * (1 / PI) * square(fuzz->stretch / dot(warped, warped));
-    *density = choose(w.z > 0.0f, choose(fuzz->is_charlie, 0.5f / PI, value), 0.0f);
+    *density = choose(w.z > 0.0f, value, 0.0f);
     if (any_lane(fuzz->is_charlie))
         value = choose(fuzz->is_charlie, charlie_value(fuzz->cosine, w, fuzz->roughness), value);
     return choose(w.z > 0.0f, value * fuzz->gain, 0.0f);
@@ -71,6 +72,6 @@ KERNEL_CALL vfloat evaluate_fuzz(const Fuzz *fuzz, vec3 direction, vfloat *densi
 
 KERNEL_CALL vec3 sample_fuzz(const Fuzz *fuzz, vfloat u, vfloat v) {
     vec3 warped = sample_cosine(u, v);
-    vec3 fitted = normalize(make3(warped.x - fuzz->shear * warped.z, warped.y, fuzz->stretch * warped.z));
-    return to_world(fuzz->frame, choose3(fuzz->is_charlie, sample_cap(u, v, splat(1.0f)), fitted));
+    return to_world(fuzz->frame,
+                    normalize(make3(warped.x - fuzz->shear * warped.z, warped.y, fuzz->stretch * warped.z)));
 }

@@ -130,5 +130,10 @@ KERNEL_CALL void escape(const Kernel *kernel, vmask mask, const Path *path) {
                      scale(path->throughput, 1.0f - sky));
     if (kernel->view.keeps_guides || kernel->view.traces_guides)
         add_to_guide(kernel, lacks_guides(mask, path), path, PLANE_ALBEDO, mul(path->throughput, saturate3(radiance)));
+    /* Only a ray that has met nothing leaves no normal. In a mirror or through glass, the sky is a dome. */
+    vmask is_mirrored = except(lacks_guides(mask, path), has_bits(path->flags, PATH_FROM_CAMERA));
+    if ((kernel->view.keeps_guides || kernel->view.traces_guides) && any_lane(is_mirrored))
+        add_to_guide(kernel, is_mirrored, path, PLANE_NORMAL,
+                     scale(path->direction, -average(path->throughput) * path->eta_scale));
     if (!kernel->view.traces_guides) gather_light(kernel, mask, path, radiance);
 }
