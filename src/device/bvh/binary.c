@@ -218,3 +218,5 @@ static int list_leaves(Branch branch, Branch *leaves) {
 int gather_leaves(Branch slot, Branch leaves[SLOT_LEAVES]) {
     return wide_nodes_in(slot, 1) ? 0 : list_leaves(slot, leaves);
 }
+
+size_t binary_node_size(void) { return sizeof(BinaryNode); }

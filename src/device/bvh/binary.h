@@ -30,6 +30,7 @@ typedef struct BinaryTree {
 photic_status binary_build(const TreeBuilder *builder, const Leaf *leaves, size_t count, BinaryTree *tree,
                            photic_error *error);
 void binary_free(BinaryTree *tree);
+size_t binary_node_size(void);
 
 /* What fills the slots of the wide node made from `branch`. Returns how many. */
 int gather_slots(Branch branch, Branch slots[WIDTH]);

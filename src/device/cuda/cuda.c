@@ -4,11 +4,15 @@
 #include "device/cpu/embree_scene.h"
 #include "device/cpu/widths.h"
 #include "device/cuda/objects.h"
+#include "device/tree_sizes.h"
+
+#define DRIVER_BYTES (200 * MIB) /* an allowance for what the driver takes on the host */
 
 static void destroy(Device *device) {
     CudaDevice *cuda = (CudaDevice *)device;
     gpu_destroy(&cuda->gpu);
     if (cuda->builder.embree) rtcReleaseDevice(cuda->builder.embree);
+    memory_free(cuda->driver_claim);
     memory_free(cuda);
 }
 
@@ -58,6 +62,7 @@ static photic_status create_scene(Device *device, const FlatScene *flat, DeviceS
         *scene = &own->base;
     else
         destroy_scene(&own->base);
+    if (status == PHOTIC_OUT_OF_MEMORY) memory_note_need(device->host.memory, wide_tree_bytes(flat).building);
     return status;
 }
 
@@ -84,6 +89,8 @@ photic_status cuda_device_create(Host host, const photic_engine_options *options
     cuda->builder = (TreeBuilder){.host = host, .spatial_splits = options->spatial_splits};
     photic_status status = gpu_init(&cuda->gpu, host, error);
     if (status == PHOTIC_OK) status = cuda_device_set_context(&cuda->base, options->cuda_context, error);
+    if (status == PHOTIC_OK && !(cuda->driver_claim = memory_claim(host.memory, DRIVER_BYTES, DRIVER_BYTES)))
+        status = out_of_memory(error);
     if (status == PHOTIC_OK) status = embree_open(&host, &cuda->builder.embree, error);
     if (status == PHOTIC_OK)
         *device = &cuda->base;

@@ -8,6 +8,7 @@ typedef struct CudaDevice {
     Gpu gpu;
     int wanted_card; /* negative for the first that works */
     TreeBuilder builder;
+    void *driver_claim;
     Buffer workspace; /* of the batch or image program that has its turn */
 } CudaDevice;
 
