@@ -29,7 +29,13 @@ photic_status denoiser_choose(Display *display, bool is_float_image, Denoiser *d
 }
 
 /* What is exactly so in a pixel, and must be so after denoising. */
-enum { IS_OPAQUE = 1, IS_CLEAR = 2, IS_EMPTY = 4 /* clear and unlit */, IS_UNTINTED = 8 };
+enum {
+    IS_OPAQUE = 1,
+    IS_CLEAR = 2,
+    IS_EMPTY = 4 /* clear and unlit */,
+    IS_UNTINTED = 8,
+    IS_SKY = 16 /* met nothing */
+};
 
 /* The planes of facts have a border of one pixel. */
 typedef struct Survey {
@@ -47,16 +53,20 @@ static Quad complement(Quad value) {
     return (Quad){above_zero(1 - value.x), above_zero(1 - value.y), above_zero(1 - value.z), 0};
 }
 
+static bool shows_sky(const Picture *picture) { return picture->is_view_sharp && picture->normal; }
+
 static void find_facts(void *context, size_t y, int worker) {
     (void)worker;
     const Survey *survey = context;
     const Picture *picture = survey->job->picture;
     uint8_t *facts = facts_row(survey, survey->facts, y);
     for (size_t x = 0, i = y * picture->width; x < picture->width; x++, i++) {
+        facts[x] = shows_sky(picture) && is_zero(picture->normal[i]) ? IS_SKY : 0;
+        if (!picture->transparency) continue;
         Quad opacity = complement(picture->transparency[i]);
         bool is_clear = opacity.x + opacity.y + opacity.z < 1e-5f; /* a mean of ones may be rounded */
-        facts[x] = is_clear ? (is_zero(picture->radiance[i]) ? IS_CLEAR | IS_EMPTY : IS_CLEAR)
-                            : (is_zero(picture->transparency[i]) ? IS_OPAQUE : 0);
+        facts[x] |= is_clear ? (is_zero(picture->radiance[i]) ? IS_CLEAR | IS_EMPTY : IS_CLEAR)
+                             : (is_zero(picture->transparency[i]) ? IS_OPAQUE : 0);
         if (opacity.x == opacity.y && opacity.y == opacity.z) facts[x] |= IS_UNTINTED;
         if (survey->job->opacity) survey->job->opacity[i] = opacity;
     }
@@ -95,8 +105,9 @@ static void restore_facts(void *context, size_t y, int worker) {
     (void)worker;
     const Survey *survey = context;
     const DenoiseJob *job = survey->job;
-    const uint8_t *facts = facts_row(survey, survey->facts, y);
+    const uint8_t *facts = facts_row(survey, survey->facts, y), *blocks = facts_row(survey, survey->block_facts, y);
     for (size_t x = 0, i = y * job->picture->width; x < job->picture->width; x++, i++) {
+        if (blocks[x] & IS_SKY) job->radiance[i] = job->picture->radiance[i];
         if (facts[x] & IS_EMPTY) job->radiance[i] = (Quad){0};
         if (!job->opacity) continue;
         Quad clean = complement(job->opacity[i]);
@@ -111,9 +122,9 @@ static Region occupied_region(const Survey *survey) {
     const Picture *picture = survey->job->picture;
     Region region = {picture->width, picture->height, 0, 0};
     for (uint32_t y = 0; y < picture->height; y++) {
-        const uint8_t *facts = facts_row(survey, survey->facts, y);
+        const uint8_t *facts = facts_row(survey, survey->facts, y), *blocks = facts_row(survey, survey->block_facts, y);
         for (uint32_t x = 0; x < picture->width; x++) {
-            if (facts[x] & IS_EMPTY) continue;
+            if (facts[x] & IS_EMPTY || (blocks[x] & IS_SKY && !picture->transparency)) continue;
             if (x < region.left) region.left = x;
             if (y < region.top) region.top = y;
             if (x >= region.right) region.right = x + 1;
@@ -193,10 +204,8 @@ static photic_status denoise_around_facts(Display *display, Denoiser denoiser, D
     Survey survey = {job, planes, planes + size, pitch};
     memset(survey.facts, UINT8_MAX, size);
     parallel_for(host->threads, height, find_facts, &survey);
-    if (job->opacity) {
-        parallel_for(host->threads, height, find_block_facts, &survey);
-        parallel_for(host->threads, height, drop_chance_facts, &survey);
-    }
+    parallel_for(host->threads, height, find_block_facts, &survey);
+    if (job->opacity) parallel_for(host->threads, height, drop_chance_facts, &survey);
     job->region = occupied_region(&survey);
     photic_status status = run_denoiser(display, denoiser, job, error);
     if (status == PHOTIC_OK) parallel_for(host->threads, height, restore_facts, &survey);
@@ -216,8 +225,8 @@ photic_status denoise(Display *display, Denoiser denoiser, const Picture *noisy,
         if (!clean->transparency) return out_of_memory(error);
     }
     DenoiseJob job = {noisy, {0, 0, noisy->width, noisy->height}, clean->radiance, clean->transparency};
-    return noisy->transparency ? denoise_around_facts(display, denoiser, &job, error)
-                               : run_denoiser(display, denoiser, &job, error);
+    return noisy->transparency || shows_sky(noisy) ? denoise_around_facts(display, denoiser, &job, error)
+                                                   : run_denoiser(display, denoiser, &job, error);
 }
 
 void clean_picture_release(CleanPicture *clean) {

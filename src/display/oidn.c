@@ -101,6 +101,7 @@ typedef struct Run {
     Display *display;
     const Oidn *oidn;
     Region region;
+    bool trusts_guides; /* to be free of noise, as the large network needs */
     size_t width, first_pixel, size;
     OIDNBuffer buffers[PLANE_COUNT];
     void *own_pixels[PLANE_COUNT];
@@ -208,7 +209,7 @@ static photic_status filter_color(const Run *run, Plane noisy, Plane clean, OIDN
     attach(run, filter, "color", noisy);
     attach(run, filter, "albedo", are_guides_clean ? CLEAN_ALBEDO : ALBEDO);
     attach(run, filter, "normal", are_guides_clean ? CLEAN_NORMAL : NORMAL);
-    run->oidn->SetFilterBool(filter, "cleanAux", are_guides_clean);
+    run->oidn->SetFilterBool(filter, "cleanAux", run->trusts_guides);
     run->oidn->SetFilterBool(filter, "hdr", true); /* that network also does far better on opacity */
     if (noisy != RADIANCE || !display->weights) return finish_filter(run, filter, quality, PHOTIC_FAILED, error);
     run->oidn->SetSharedFilterData(filter, "weights", display->weights, display->weights_size);
@@ -216,19 +217,29 @@ static photic_status filter_color(const Run *run, Plane noisy, Plane clean, OIDN
                         display->options.denoise_weights);
 }
 
-/* High lowers the error by 1-10% and takes as long as some 25 more rays for each pixel. That pays once the sampling has
- * cost several times as much. A saved render's cost is not known, and a user's weights get the clean guides. */
+/* For each pixel, in rays. A saved render's is not known, a GPU denoises in no time, and a user's weights expect the
+ * best guides. */
+static double cost_of_sampling(const Run *run, const Picture *picture) {
+    double pixels = (double)(run->region.right - run->region.left) * (run->region.bottom - run->region.top);
+    bool is_weighed = picture->sampling_cost > 0 && !run->oidn->is_on_gpu && !run->display->weights;
+    return is_weighed && run->display->options.denoise_quality == PHOTIC_QUALITY_AUTO ? picture->sampling_cost / pixels
+                                                                                      : INFINITY;
+}
+
+/* The large network lowers the error by 6-10%, as a third more samples would, for the time of some 7 rays a pixel. */
 static OIDNQuality choose_quality(const Run *run, const Picture *picture) {
-    const double rays_worth_high = 200;
     switch (run->display->options.denoise_quality) {
     case PHOTIC_QUALITY_HIGH: return OIDN_QUALITY_HIGH;
     case PHOTIC_QUALITY_BALANCED: return OIDN_QUALITY_BALANCED;
     case PHOTIC_QUALITY_FAST: return OIDN_QUALITY_FAST;
     case PHOTIC_QUALITY_AUTO: break;
     }
-    double pixels = (double)(run->region.right - run->region.left) * (run->region.bottom - run->region.top);
-    bool was_cheap = picture->sampling_cost > 0 && picture->sampling_cost < rays_worth_high * pixels;
-    return was_cheap && !run->oidn->is_on_gpu && !run->display->weights ? OIDN_QUALITY_BALANCED : OIDN_QUALITY_HIGH;
+    return cost_of_sampling(run, picture) < 20 ? OIDN_QUALITY_BALANCED : OIDN_QUALITY_HIGH;
+}
+
+/* That takes as long again, and does little for the guides of a sharp view. */
+static bool should_prefilter(const Run *run, const Picture *picture) {
+    return !picture->is_view_sharp || cost_of_sampling(run, picture) >= 200;
 }
 
 static photic_status run_filters(Run *run, const DenoiseJob *job, photic_error *error) {
@@ -241,7 +252,8 @@ static photic_status run_filters(Run *run, const DenoiseJob *job, photic_error *
     if (job->opacity) memcpy(job->radiance + run->first_pixel, job->opacity + run->first_pixel, run->size);
     lend(run, CLEAN_RADIANCE, job->radiance, job->opacity);
     lend(run, OPACITY, job->opacity, true);
-    if (quality == OIDN_QUALITY_HIGH && picture->albedo && picture->normal) {
+    run->trusts_guides = quality == OIDN_QUALITY_HIGH && picture->albedo && picture->normal;
+    if (run->trusts_guides && should_prefilter(run, picture)) {
         TRY(prefilter(run, "albedo", ALBEDO, CLEAN_ALBEDO, error));
         TRY(prefilter(run, "normal", NORMAL, CLEAN_NORMAL, error));
     }

@@ -23,6 +23,7 @@ typedef struct Picture {
     bool has_real_units;        /* lit by a sky or a model's own lamps, so exposure is measured by default */
     bool has_only_model_lamps;  /* they have turned the studio off, and nothing took its place */
     bool is_transparency_noisy; /* glass, fog, blur or a shadow catcher feeds it, not just sharp outlines */
+    bool is_view_sharp;         /* no fog or blur: the guides are nearly exact, and so is a pixel without a normal */
     bool has_variance;          /* the radiance's w holds the variance of the pixel's mean luminance */
     double sampling_cost;       /* in rays on the CPU; 0 if it is not known */
 

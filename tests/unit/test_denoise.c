@@ -98,6 +98,9 @@ static void the_quality_follows_what_the_sampling_cost(void **state) {
     double high = error_after(PHOTIC_QUALITY_HIGH, 10), balanced = error_after(PHOTIC_QUALITY_BALANCED, 1000);
     assert_true(high != balanced);
     assert_true(error_after(PHOTIC_QUALITY_AUTO, 10) == balanced && error_after(PHOTIC_QUALITY_AUTO, 1000) == high);
+    picture.is_view_sharp = true; /* which spares a short render the cleaning of its guides */
+    double unfiltered = error_after(PHOTIC_QUALITY_AUTO, 50);
+    assert_true(unfiltered != high && unfiltered != balanced && error_after(PHOTIC_QUALITY_HIGH, 50) == high);
 }
 #endif
 
@@ -167,6 +170,22 @@ static void a_small_object_is_denoised_where_it_is(void **state) {
     }
 }
 
+static void a_sky_in_sharp_view_keeps_its_samples(void **state) {
+    (void)state;
+    paint_floor(1);
+    for (int i = 0; i < COUNT / 2; i++) normal[i] = grey(0);
+    picture.transparency = NULL;
+    for (EACH_DENOISER)
+        for (int is_sharp = 0; is_sharp < 2; is_sharp++) {
+            picture.is_view_sharp = is_sharp;
+            start(*wish);
+            assert_int_equal(run(), PHOTIC_OK);
+            assert_int_equal(!memcmp(clean.radiance, radiance, sizeof(Quad) * (COUNT / 2 - WIDTH)), is_sharp);
+            assert_true(squared_error(clean.radiance) < 0.6 * squared_error(radiance));
+            finish();
+        }
+}
+
 static void tiny_pictures_and_missing_guides_do_no_harm(void **state) {
     (void)state;
     fill(radiance, grey(0.5f));
@@ -217,6 +236,7 @@ int main(void) {
         canvas_test(jnlm_does_not_flood_the_surroundings_of_a_glint),
         canvas_test(a_noisy_shadow_is_smoothed_and_exact_pixels_stay),
         canvas_test(a_small_object_is_denoised_where_it_is),
+        canvas_test(a_sky_in_sharp_view_keeps_its_samples),
         canvas_test(tiny_pictures_and_missing_guides_do_no_harm),
         canvas_test(denoising_can_be_cancelled),
         canvas_test(without_oidn_auto_goes_on_and_oidn_is_unavailable),
