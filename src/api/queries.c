@@ -6,10 +6,7 @@
 #include "scene/tangents.h"
 
 bool photic_scene_get_bounds(const photic_scene *scene, double bounds[2][3]) {
-    Box all = box_empty();
-    for (size_t i = 0; scene && i < scene->scene.objects.count; i++)
-        if (!scene->scene.objects.items[i].is_hidden)
-            all = box_union(all, object_box(&scene->scene, &scene->scene.objects.items[i]));
+    Box all = scene ? visible_box(&scene->scene) : box_empty();
     if (bounds) box_store(bounds, all);
     return !box_is_empty(all);
 }

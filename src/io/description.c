@@ -28,7 +28,6 @@ static json_t *box_of(Box box) {
     return box_is_empty(box) ? json_null() : json_pack("{soso}", "min", point_of(box.min), "max", point_of(box.max));
 }
 
-/* Objects without a name count as instances of the one before them, if they show its mesh. */
 static json_t *objects_of(const Scene *scene, size_t *triangles) {
     json_t *list = json_array();
     const SceneObject *objects = scene->objects.items;
@@ -38,15 +37,14 @@ static json_t *objects_of(const Scene *scene, size_t *triangles) {
         const Mesh *mesh = object_mesh(scene, &objects[first]);
         Box bounds = box_empty();
         size_t instances = 0;
-        for (end = first; end < scene->objects.count && objects[end].stamp &&
-                          (end == first || (!objects[end].name && objects[end].mesh == objects[first].mesh));
-             end++) {
+        for (end = first;
+             end < scene->objects.count && (end == first || is_instance_of(&objects[end], &objects[first])); end++) {
             bounds = box_union(bounds, object_box(scene, &objects[end]));
             instances += objects[end].copy_count;
         }
         json_t *materials = json_array();
         for (uint32_t slot = 0; slot < mesh->slot_count; slot++) {
-            uint32_t material = scene->slots.items[objects[first].first_slot + slot];
+            uint32_t material = object_slots(scene, &objects[first])[slot];
             materials = append(materials, material == NONE ? json_null() : json_integer(material));
         }
         *triangles += instances * mesh->triangle_count;
@@ -68,7 +66,8 @@ static json_t *images_of(const Scene *scene) {
     json_t *list = json_array();
     for (size_t i = 0; i < scene->images.count; i++) {
         const Image *image = &scene->images.items[i].image;
-        list = append(list, json_pack("{sisi}", "width", (int)image->width, "height", (int)image->height));
+        if (image->pixels)
+            list = append(list, json_pack("{sisi}", "width", (int)image->width, "height", (int)image->height));
     }
     return list;
 }
@@ -101,9 +100,9 @@ static json_t *choices_of(const Scene *scene, ModelChoiceKind kind) {
 photic_status scene_describe(const Scene *scene, char **text, photic_error *error) {
     size_t triangles = 0;
     json_t *objects = objects_of(scene, &triangles);
-    Box bounds = scene->objects.count > scene->removed_objects ? subject_bounds(scene) : box_empty();
+    Box bounds = box_is_empty(visible_box(scene)) ? box_empty() : subject_bounds(scene);
     json_t *root = json_pack("{sI sI so so so so so so so so}", "triangles", (json_int_t)triangles, "lights",
-                             (json_int_t)(scene->lights.count - scene->removed_lights), "bounds", box_of(bounds),
+                             (json_int_t)(scene->lights.count - scene->removed_lights.count), "bounds", box_of(bounds),
                              "objects", objects, "materials", materials_of(scene), "images", images_of(scene),
                              "cameras", cameras_of(scene), "variants", choices_of(scene, MODEL_VARIANT), "scenes",
                              choices_of(scene, MODEL_SCENE), "animations", choices_of(scene, MODEL_ANIMATION));

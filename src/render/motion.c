@@ -1,22 +1,33 @@
 #include "render/motion.h"
 
 void pose_free(Pose *pose) {
+    for (size_t i = 0; pose->objects && i < pose->object_count; i++) scene_object_free(&pose->objects[i]);
     for (size_t i = 0; pose->meshes && i < pose->mesh_count; i++) memory_free(pose->meshes[i]);
+    memory_free(pose->objects);
     memory_free(pose->meshes);
-    memory_free(pose->transforms);
     *pose = (Pose){.mesh_count = 0};
+}
+
+static bool remember_object(Memory *memory, const SceneObject *object, SceneObject *kept) {
+    *kept = *object;
+    kept->name = NULL;
+    if (object->copies) kept->copies = memory_copy(memory, object->copies, object->copy_count, sizeof(Copy));
+    if (object->details) kept->details = memory_copy(memory, object->details, object->copy_count, sizeof(CopyDetail));
+    return !kept->copies == !object->copies && !kept->details == !object->details;
 }
 
 photic_status pose_remember(const Scene *scene, uint32_t width, uint32_t height, Pose *pose, photic_error *error) {
     Memory *memory = scene->host.memory;
     Pose now = {.size = {width, height}, .object_count = scene->objects.count, .mesh_count = scene->meshes.count};
     TRY(camera_resolve(scene, &scene->camera, width, height, &now.camera, error));
-    now.transforms = allocate(memory, Transform, now.object_count);
+    now.objects = allocate(memory, SceneObject, now.object_count);
     now.meshes = allocate(memory, Vertex *, now.mesh_count);
-    bool is_whole = now.transforms && now.meshes;
-    for (size_t i = 0; is_whole && i < now.object_count; i++) now.transforms[i] = scene->objects.items[i].transform;
+    bool is_whole = now.objects && now.meshes;
+    for (size_t i = 0; is_whole && i < now.object_count; i++)
+        is_whole = remember_object(memory, &scene->objects.items[i], &now.objects[i]);
     for (size_t i = 0; is_whole && i < now.mesh_count; i++) {
         const Mesh *mesh = &scene->meshes.items[i].mesh;
+        if (!mesh->vertices) continue;
         now.meshes[i] = memory_copy(memory, mesh->vertices, mesh->vertex_count, sizeof(Vertex));
         is_whole = now.meshes[i];
     }
@@ -51,16 +62,16 @@ static Vector project(const CameraView *camera, const double size[2], Vector poi
 static Vector earlier_place(const Motion *motion, uint32_t scene_object, uint32_t copy, const Mesh *traced, ReadHit hit,
                             Vector local) {
     const Pose *pose = motion->earlier;
-    uint32_t index = motion->scene->objects.items[scene_object].mesh;
-    if (scene_object >= pose->object_count) return (Vector){NAN, NAN, 0};
-    const Mesh *own = &motion->scene->meshes.items[index].mesh;
+    const SceneObject *object = &motion->scene->objects.items[scene_object];
+    const SceneObject *then = scene_object < pose->object_count ? &pose->objects[scene_object] : NULL;
+    if (!then || then->stamp != object->stamp || copy >= then->copy_count) return (Vector){NAN, NAN, 0};
+    const Mesh *own = object_mesh(motion->scene, object);
     if (own == traced || (own->triangle_count == traced->triangle_count && !motion->scene->sections.count)) {
         const Triangle *triangle = &own->triangles[hit.triangle];
-        local = vector_add(
-            local, vector_sub(point_on(pose->meshes[index], triangle, hit), point_on(own->vertices, triangle, hit)));
+        local = vector_add(local, vector_sub(point_on(pose->meshes[object->mesh], triangle, hit),
+                                             point_on(own->vertices, triangle, hit)));
     }
-    Transform to_world =
-        copy_transform(&motion->scene->objects.items[scene_object], copy, &pose->transforms[scene_object]);
+    Transform to_world = object_transform(then, copy);
     return project(&pose->camera, pose->size, transform_point(&to_world, local));
 }
 
@@ -72,7 +83,7 @@ Quad motion_of(const Motion *motion, uint32_t scene_object, uint32_t copy, ReadH
     Vector local = point_on(mesh->vertices, &mesh->triangles[hit.triangle], hit);
     Transform at_open = object_transform(object, copy);
     Vector earlier = project(&motion->camera, motion->size, transform_point(&at_open, local)), later = earlier;
-    if (motion->earlier->transforms) {
+    if (motion->earlier->objects) {
         earlier = earlier_place(motion, scene_object, copy, mesh, hit, local);
     } else {
         Transform at_close = transform_at_close(scene, object, copy);

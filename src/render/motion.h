@@ -6,8 +6,8 @@
 /* Where everything was at an earlier moment. Zeros are none. */
 typedef struct Pose {
     CameraView camera;
-    double size[2]; /* of the picture that the camera was resolved for */
-    Transform *transforms;
+    double size[2];       /* of the picture that the camera was resolved for */
+    SceneObject *objects; /* with their own copies, and no names */
     Vertex **meshes;
     size_t object_count, mesh_count;
 } Pose;

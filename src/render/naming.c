@@ -3,7 +3,6 @@
 #include <jansson.h>
 
 #include "base/text.h"
-#include "scene/flat/parts.h"
 
 uint32_t kernel_material_count(const Scene *scene) { return cap_material_index(scene, scene->sections.count); }
 
@@ -13,7 +12,7 @@ Identity *identify_instances(const Scene *scene, const FlatScene *flat) {
     const SceneObject *objects = scene->objects.items;
     uint32_t count = 0, object = NONE;
     for (uint32_t i = 0, first = 0, instance = 0, mask = 1; i < scene->objects.count; i++) {
-        if (!i || objects[i].name || !objects[first].name || objects[i].mesh != objects[first].mesh) {
+        if (!is_instance_of(&objects[i], &objects[first])) {
             first = i;
             instance = 0;
             object++;

@@ -6,7 +6,7 @@ photic_status check_maps(const Scene *scene, const photic_material_options *mate
     const photic_option_table *table = options_table(PHOTIC_GROUP_MATERIAL);
     for (const photic_option *option = table->options; option < table->options + table->count; option++) {
         if (option->kind != PHOTIC_OPTION_MAP) continue;
-        const photic_texture_id *map = (const void *)((const char *)material + option->offset);
+        const photic_texture_id *map = option_field(option, (void *)material);
         if (map->stamp && !holds(scene->textures, *map)) return unknown_id(option->name, error);
     }
     return PHOTIC_OK;
@@ -25,7 +25,7 @@ photic_status check_copies(const Scene *scene, const SceneObject *object, const 
                            photic_error *error) {
     for (uint32_t copy = 0; copy < object->copy_count; copy++) {
         Transform transform = copy_transform(object, copy, to_world);
-        TRY(check_place(&transform, &scene->meshes.items[object->mesh].mesh, error));
+        TRY(check_place(&transform, object_mesh(scene, object), error));
     }
     return PHOTIC_OK;
 }

@@ -6,7 +6,7 @@
 #define unknown_id(field, error) fail(error, PHOTIC_INVALID, "%s is not an id of this scene", field)
 
 photic_status check_maps(const Scene *scene, const photic_material_options *material, photic_error *error);
-/* That every copy stays within reach under this transform of its object, or under all that it has. */
+/* That every copy stays within reach: under one transform of its object, and under those that the object has. */
 photic_status check_copies(const Scene *scene, const SceneObject *object, const Transform *to_world,
                            photic_error *error);
 photic_status check_object(const Scene *scene, const SceneObject *object, photic_error *error);

@@ -53,7 +53,7 @@ static double growth_distance(const Contacts *contacts, const Mesh *mesh, const 
 Vector contact_growth(Contacts *contacts, size_t index) {
     const Vector none = {0, 0, 0};
     const SceneObject *object = &contacts->scene->objects.items[index];
-    const Mesh *mesh = &contacts->scene->meshes.items[object->mesh].mesh;
+    const Mesh *mesh = object_mesh(contacts->scene, object);
     if (box_is_empty(mesh->bounds)) return none;
 
     /* Copies share one mesh, so they grow by their geometric mean. */

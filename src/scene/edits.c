@@ -29,7 +29,7 @@ photic_status scene_find_slot(const Scene *scene, photic_object_id id, uint32_t 
     TRY(scene_find_object(scene, id, &object, error));
     uint32_t count = object_mesh(scene, object)->slot_count;
     if (slot >= count) return fail(error, PHOTIC_INVALID, "slot must be below %u, not %u", count, slot);
-    *material = &scene->slots.items[object->first_slot + slot];
+    *material = &object_slots(scene, object)[slot];
     return PHOTIC_OK;
 }
 
@@ -61,18 +61,52 @@ photic_status scene_set_transform(Scene *scene, photic_object_id id, const doubl
     return PHOTIC_OK;
 }
 
-static photic_status check_new_copies(const Scene *scene, SceneObject object, const Copy *copies, uint32_t count,
-                                      photic_error *error) {
-    for (uint32_t i = 0; i < 3 * (size_t)count; i++)
-        if (!(copies[i / 3].color[i % 3] >= 0 && copies[i / 3].color[i % 3] <= 1))
+static void split_instance(const photic_instance *instance, Copy *copy, CopyDetail *detail) {
+    for (int axis = 0; axis < 3; axis++) {
+        copy->position[axis] = (float)instance->position[axis];
+        detail->residue[axis] = (float)(instance->position[axis] - copy->position[axis]);
+    }
+    memcpy(copy->rotation, instance->rotation, sizeof copy->rotation);
+    memcpy(copy->scale, instance->scale, sizeof copy->scale);
+    memcpy(detail->color, instance->color, sizeof detail->color);
+}
+
+static photic_status check_instance(const Scene *scene, SceneObject object, const photic_instance *instance,
+                                    photic_error *error) {
+    for (int i = 0; i < 3; i++)
+        if (!(instance->color[i] >= 0 && instance->color[i] <= 1))
             return fail(error, PHOTIC_INVALID, "an instance's color must be from 0 to 1");
-    object.copies = (Copy *)copies;
-    object.copy_count = count;
+    Copy copy;
+    CopyDetail detail;
+    split_instance(instance, &copy, &detail);
+    object.copies = &copy;
+    object.details = &detail;
+    object.copy_count = 1;
     return check_object(scene, &object, error);
 }
 
-photic_status scene_set_copies(Scene *scene, photic_object_id id, uint32_t first, uint32_t count, const Copy *copies,
-                               uint32_t *changes, photic_error *error) {
+/* For `wanted` copies with their details, of which it has `count`. */
+static bool make_room(Memory *memory, SceneObject *object, size_t count, size_t wanted) {
+    if (wanted <= memory_size(object->details) / sizeof(CopyDetail)) return true;
+    size_t room = wanted > count ? wanted + count / 2 : count;
+    Copy *copies = allocate(memory, Copy, room);
+    CopyDetail *details = allocate(memory, CopyDetail, room);
+    bool has_room = copies && details;
+    for (size_t i = 0; has_room && i < count; i++) {
+        copies[i] = object->copies[i];
+        if (object->details)
+            details[i] = object->details[i];
+        else
+            memcpy(details[i].color, object->color, sizeof object->color);
+    }
+    memory_free(has_room ? object->copies : copies);
+    memory_free(has_room ? object->details : details);
+    if (has_room) object->copies = copies, object->details = details;
+    return has_room;
+}
+
+photic_status scene_set_copies(Scene *scene, photic_object_id id, uint32_t first, uint32_t count,
+                               const photic_instance *instances, uint32_t *changes, photic_error *error) {
     SceneObject *object = NULL;
     TRY(scene_find_object(scene, id, &object, error));
     uint32_t before = object->copies ? object->copy_count : 0;
@@ -80,15 +114,15 @@ photic_status scene_set_copies(Scene *scene, photic_object_id id, uint32_t first
     if (count > MESH_MAX_COUNT - first)
         return fail(error, PHOTIC_INVALID, "an object may have at most %d instances", MESH_MAX_COUNT);
     if (!count) return PHOTIC_OK;
-    TRY(check_new_copies(scene, *object, copies, count, error));
-    if (first + count > memory_size(object->copies) / sizeof(Copy)) {
-        Copy *grown = allocate(scene->host.memory, Copy, (size_t)first + count + before / 2);
-        if (!grown) return out_of_memory(error);
-        if (before) memcpy(grown, object->copies, before * sizeof(Copy));
-        memory_free(object->copies);
-        object->copies = grown;
+    for (uint32_t i = 0; i < count; i++) TRY(check_instance(scene, *object, &instances[i], error));
+    if (!make_room(scene->host.memory, object, before, first + count)) return out_of_memory(error);
+    for (uint32_t i = 0; i < count; i++) {
+        Copy copy;
+        CopyDetail detail;
+        split_instance(&instances[i], &copy, &detail);
+        if (overwrite(&object->copies[first + i], &copy, sizeof copy)) *changes |= PHOTIC_CHANGED_TRANSFORMS;
+        if (overwrite(&object->details[first + i], &detail, sizeof detail)) *changes |= PHOTIC_CHANGED_TRANSFORMS;
     }
-    if (overwrite(object->copies + first, copies, count * sizeof(Copy))) *changes |= PHOTIC_CHANGED_TRANSFORMS;
     if (first + count <= before) return PHOTIC_OK;
     object->copy_count = first + count;
     *changes |= PHOTIC_CHANGED_CONTENT;
@@ -101,9 +135,11 @@ photic_status scene_keep_copies(Scene *scene, photic_object_id id, uint32_t coun
     TRY(scene_find_object(scene, id, &object, error));
     if (!object->copies || count >= object->copy_count) return PHOTIC_OK;
     if (!count) {
-        TRY(check_new_copies(scene, *object, &(Copy){.rotation[3] = 1, .scale = {1, 1, 1}}, 1, error));
+        TRY(check_instance(scene, *object, &(photic_instance){.rotation[3] = 1, .scale = {1, 1, 1}}, error));
         memory_free(object->copies);
+        memory_free(object->details);
         object->copies = NULL;
+        object->details = NULL;
     }
     object->copy_count = count ? count : 1;
     *changes |= PHOTIC_CHANGED_CONTENT;
@@ -123,13 +159,16 @@ photic_status scene_set_material(Scene *scene, photic_material_id id, const phot
 
 /* ---- Removing. An item keeps its place with a stamp of 0, so that the others keep their ids. ---- */
 
+static void vacate(Vacancies *vacancies, size_t place) {
+    if (!vacancies->count++ || place < vacancies->first) vacancies->first = place;
+}
+
 photic_status scene_remove_object(Scene *scene, photic_object_id id, photic_error *error) {
     SceneObject *object = NULL;
     TRY(scene_find_object(scene, id, &object, error));
-    memory_free(object->name);
-    memory_free(object->copies);
+    scene_object_free(object);
     *object = (SceneObject){.motion = NONE, .copy_count = 1, .is_hidden = true};
-    scene->removed_objects++;
+    vacate(&scene->removed_objects, id.index);
     return PHOTIC_OK;
 }
 
@@ -139,7 +178,7 @@ photic_status scene_remove_light(Scene *scene, photic_light_id id, photic_error 
     scene_light_free(light);
     *light = (SceneLight){.options = default_light(), .from_model = true};
     light->options.intensity = 0;
-    scene->removed_lights++;
+    vacate(&scene->removed_lights, id.index);
     return PHOTIC_OK;
 }
 
@@ -155,15 +194,14 @@ void scene_replace_light(Scene *scene, uint32_t index) {
     *old = fresh;
 }
 
-/* An animated model finds its items by their places, so beside one no place is given out again. */
-#define SETTLE(array, removed, Id)                                 \
-    size_t last = scene->array.count - 1, place = last;            \
-    if (scene->removed && !scene->players.count) {                 \
-        for (place = 0; scene->array.items[place].stamp;) place++; \
-        scene->array.items[place] = scene->array.items[last];      \
-        scene->array.count--;                                      \
-        scene->removed--;                                          \
-    }                                                              \
+#define SETTLE(array, vacancies, Id)                                                    \
+    size_t last = scene->array.count - 1, place = last;                                 \
+    if (scene->vacancies.count) {                                                       \
+        for (place = scene->vacancies.first; scene->array.items[place].stamp;) place++; \
+        scene->array.items[place] = scene->array.items[last];                           \
+        scene->array.count--;                                                           \
+        scene->vacancies = (Vacancies){scene->vacancies.count - 1, place + 1};          \
+    }                                                                                   \
     return (Id) { (uint32_t) place, scene->array.items[place].stamp }
 
 photic_object_id scene_settle_object(Scene *scene) { SETTLE(objects, removed_objects, photic_object_id); }

@@ -12,8 +12,8 @@ photic_status scene_find_slot(const Scene *scene, photic_object_id id, uint32_t 
 /* These add a PHOTIC_CHANGED_ bit to `changes`, unless they set what was there. */
 photic_status scene_set_transform(Scene *scene, photic_object_id id, const double *matrix, const double *end_matrix,
                                   uint32_t *changes, photic_error *error);
-photic_status scene_set_copies(Scene *scene, photic_object_id id, uint32_t first, uint32_t count, const Copy *copies,
-                               uint32_t *changes, photic_error *error);
+photic_status scene_set_copies(Scene *scene, photic_object_id id, uint32_t first, uint32_t count,
+                               const photic_instance *instances, uint32_t *changes, photic_error *error);
 photic_status scene_keep_copies(Scene *scene, photic_object_id id, uint32_t count, uint32_t *changes,
                                 photic_error *error);
 photic_status scene_set_material(Scene *scene, photic_material_id id, const photic_material_options *options,

@@ -52,8 +52,7 @@ static void include(Search *search, const Transform *transform, Box box, const M
 static double displacement_reach(const Scene *scene, const SceneObject *object, uint32_t slot_count) {
     double reach = 0;
     for (uint32_t slot = 0; slot < slot_count; slot++) {
-        uint32_t index = scene->slots.items[object->first_slot + slot];
-        const photic_material_options *material = index == NONE ? NULL : &scene->materials.items[index].options;
+        const photic_material_options *material = slot_material(scene, object, slot);
         if (!material || !material->displacement_map.stamp) continue;
         const double *range = scene->textures.items[material->displacement_map.index].options.range;
         for (int end = 0; end < 2; end++) reach = greater(reach, range[end] * material->displacement_height);

@@ -45,7 +45,7 @@ photic_status scene_fit(Scene *scene, photic_fit *fit, photic_error *error) {
     Box box = subject_bounds(scene);
     Vector size = vector_sub(box.max, box.min);
     double scale = 1 / greater(size.x, greater(size.y, size.z));
-    if (scene->objects.count == scene->removed_objects || !(scale > 0 && scale < PHOTIC_FAR))
+    if (box_is_empty(visible_box(scene)) || !(scale > 0 && scale < PHOTIC_FAR))
         return fail(error, PHOTIC_INVALID, "there is nothing with a size to fit");
     Vector offset = vector_scale(box_centre(box), -scale);
     *fit = (photic_fit){scale, {offset.x, offset.y, offset.z}};

@@ -26,11 +26,6 @@ typedef struct Mender {
     size_t solid_count; /* of objects */
 } Mender;
 
-static const photic_material_options *material_in(const Scene *scene, const SceneObject *object, uint32_t slot) {
-    uint32_t index = scene->slots.items[object->first_slot + slot];
-    return index == NONE ? NULL : &scene->materials.items[index].options;
-}
-
 static WindingRole role_of(const photic_material_options *material) {
     if (!material) return WINDING_FREE;
     if (material_is_solid(material)) return WINDING_SOLID;
@@ -46,11 +41,11 @@ static MeshPlan *plan_of(const Mender *mender, const SceneObject *object) {
 
 static bool note_roles(Mender *mender, const SceneObject *object) {
     MeshPlan *plan = plan_of(mender, object);
-    uint32_t slot_count = mender->scene->meshes.items[object->mesh].mesh.slot_count;
+    uint32_t slot_count = object_mesh(mender->scene, object)->slot_count;
     bool is_solid = false;
     for (uint32_t entry = 0; entry < slots_with_variants(mender->scene, object); entry++) {
         uint32_t slot = entry % slot_count;
-        WindingRole role = role_of(material_in(mender->scene, object, entry));
+        WindingRole role = role_of(slot_material(mender->scene, object, entry));
         if (role == WINDING_FREE) continue;
         if (!plan->roles) plan->roles = allocate(mender->scene->host.memory, uint8_t, slot_count);
         if (!plan->roles) return false;
@@ -105,10 +100,10 @@ static void add_openings(const Mender *mender, const SceneObject *object, Openin
     double stretch = 0, sign = copysign(1, transform_determinant(&to_world));
     for (int axis = 0; axis < 3; axis++) stretch = greater(stretch, vector_length(transform_column(&cofactors, axis)));
     for (uint32_t entry = 0; entry < slots_with_variants(mender->scene, object); entry++) {
-        if (role_of(material_in(mender->scene, object, entry)) != WINDING_SOLID ||
+        if (role_of(slot_material(mender->scene, object, entry)) != WINDING_SOLID ||
             repeats_earlier_variant(mender->scene, object, entry))
             continue;
-        uint32_t slot = entry % mender->scene->meshes.items[object->mesh].mesh.slot_count;
+        uint32_t slot = entry % object_mesh(mender->scene, object)->slot_count;
         Opening *opening = &openings[mender->scene->slots.items[object->first_slot + entry]];
         opening->sum =
             vector_add(opening->sum, vector_scale(transform_direction(&cofactors, plan->openings[slot]), sign));

@@ -20,8 +20,7 @@ typedef struct Mesh {
     Box bounds;
 } Mesh;
 
-/* Checks and copies. A triangle with a vertex that is not finite collapses to a point, so indices keep their meaning.
- */
+/* Checks and copies. A triangle with a corner that is not finite becomes a point, so indices keep their meaning. */
 photic_status mesh_from_data(Memory *memory, const photic_mesh_data *data, Mesh *mesh, photic_error *error);
 
 /* For readers that fill the arrays in place: create them zeroed, write corners in range and slot_count, then finish,

@@ -7,9 +7,10 @@ typedef struct HostRay {
     double near, far;
 } HostRay;
 
+/* An object that is asked for by name counts even while it is hidden. */
 static uint32_t copies_named(const SceneObject *object, const char *name) {
-    if (object->is_hidden) return 0;
-    return !name || (object->name && strcmp(object->name, name) == 0) ? object->copy_count : 0;
+    bool counts = name ? object->name && strcmp(object->name, name) == 0 : !object->is_hidden;
+    return counts ? object->copy_count : 0;
 }
 
 /* Keeps the part of the ray where height + t × slope is not positive. */
@@ -29,15 +30,13 @@ static bool meets_box(HostRay ray, Box box) {
     return ray.near <= ray.far;
 }
 
-static bool hides_its_back(const Scene *scene, uint32_t material) {
-    if (material == NONE) return false;
-    const photic_material_options *options = &scene->materials.items[material].options;
-    return options->visible_sides == PHOTIC_VISIBLE_FRONT && !material_is_solid(options);
+static bool hides_its_back(const photic_material_options *material) {
+    return material && material->visible_sides == PHOTIC_VISIBLE_FRONT && !material_is_solid(material);
 }
 
 /* Möller and Trumbore (1997), with edges that overlap a little so that no ray slips between two triangles. */
 static double nearest_triangle(const Scene *scene, const SceneObject *object, HostRay ray) {
-    const Mesh *mesh = &scene->meshes.items[object->mesh].mesh;
+    const Mesh *mesh = object_mesh(scene, object);
     double nearest = INFINITY;
     for (const Triangle *triangle = mesh->triangles; triangle < mesh->triangles + mesh->triangle_count; triangle++) {
         Vector first = mesh_corner(mesh, triangle, 0), from_first = vector_sub(ray.origin, first);
@@ -47,7 +46,7 @@ static double nearest_triangle(const Scene *scene, const SceneObject *object, Ho
         double facing = vector_dot(edge_u, p), t = vector_dot(edge_v, q) / facing;
         double u = vector_dot(from_first, p) / facing, v = vector_dot(ray.direction, q) / facing;
         if (!(u >= -1e-9 && v >= -1e-9 && u + v <= 1 + 1e-9 && t > ray.near && t < ray.far)) continue;
-        if (facing < 0 && hides_its_back(scene, scene->slots.items[object->first_slot + triangle->slot])) continue;
+        if (facing < 0 && hides_its_back(slot_material(scene, object, triangle->slot))) continue;
         nearest = lesser(nearest, t);
     }
     return nearest;
@@ -68,7 +67,7 @@ double pick_distance(const Scene *scene, const char *name, Vector origin, Vector
             if (!transform_invert(&to_world, &to_mesh)) continue;
             HostRay local = {transform_point(&to_mesh, origin), transform_direction(&to_mesh, direction), ray.near,
                              lesser(ray.far, nearest)};
-            if (meets_box(local, scene->meshes.items[object->mesh].mesh.bounds))
+            if (meets_box(local, object_mesh(scene, object)->bounds))
                 nearest = lesser(nearest, nearest_triangle(scene, object, local));
         }
     }
@@ -81,7 +80,7 @@ static Vector nearest_centroid(const Scene *scene, const char *name, Vector eye,
     double best_cosine = -INFINITY;
     for (size_t index = 0; index < scene->objects.count; index++) {
         const SceneObject *object = &scene->objects.items[index];
-        const Mesh *mesh = &scene->meshes.items[object->mesh].mesh;
+        const Mesh *mesh = object_mesh(scene, object);
         size_t count = copies_named(object, name) ? mesh->triangle_count : 0;
         Transform to_world = object_transform(object, 0);
         for (size_t i = 0; i < count; i++) {

@@ -30,7 +30,16 @@ typedef struct SceneMesh {
     Mesh mesh;
 } SceneMesh;
 
-typedef photic_instance Copy;
+/* One of the places at which an object stands, within its own space. */
+typedef struct Copy {
+    float position[3], rotation[4], scale[3];
+} Copy;
+
+/* What models seldom give, kept apart so that a million copies stay small. */
+typedef struct CopyDetail {
+    float residue[3]; /* what the position lost as floats */
+    float color[3];   /* in place of the object's */
+} CopyDetail;
 
 typedef struct SceneObject {
     uint32_t stamp;
@@ -41,9 +50,11 @@ typedef struct SceneObject {
     Transform transform;
     char *name;          /* may be NULL */
     Copy *copies;        /* NULL if it stands once, at `transform` */
+    CopyDetail *details; /* NULL, or one for each copy */
     uint32_t copy_count; /* at least 1. Each is one instance in the kernels */
     float color[3];
-    bool shadow_catcher, is_hidden;
+    bool shadow_catcher;
+    bool is_hidden; /* also once it is removed */
 } SceneObject;
 
 typedef struct SceneLight {
@@ -95,6 +106,11 @@ typedef struct ModelPlayer {
     X(ModelPlayer, players)                                                \
     X(photic_camera_options, model_cameras) /* placed in the world */
 
+/* The places that removed items have left in an array. */
+typedef struct Vacancies {
+    size_t count, first; /* none lies before `first` */
+} Vacancies;
+
 typedef struct Scene {
     Host host;
     uint32_t last_stamp;
@@ -104,7 +120,7 @@ typedef struct Scene {
     photic_camera_options camera;
     photic_environment_options environment;
     photic_backdrop_options backdrop;
-    size_t removed_objects, removed_lights;
+    Vacancies removed_objects, removed_lights;
     bool holds_subject; /* if so, framing takes this box in place of the objects */
     Box held_subject;
 } Scene;
@@ -122,6 +138,8 @@ void scene_free(Scene *scene);
 SceneMark scene_mark(const Scene *scene);
 void scene_roll_back(Scene *scene, const SceneMark *mark);
 
+uint32_t scene_next_stamp(Scene *scene);
+void scene_object_free(SceneObject *object);
 void scene_light_free(SceneLight *light);
 
 /* These take over the image, mesh, profile or grid, also when they fail. A profile or grid may be NULL. */
@@ -138,8 +156,8 @@ photic_status scene_add_material(Scene *scene, const photic_material_options *op
                                  photic_error *error);
 photic_status scene_add_object(Scene *scene, const photic_object_options *options, photic_object_id *id,
                                photic_error *error);
-/* Takes over the copies, also when it fails, and gives them to the object that was added last. */
-photic_status scene_add_copies(Scene *scene, Copy *copies, uint32_t count, photic_error *error);
+/* Takes over both arrays, also when it fails, and gives them to the object that was added last. */
+photic_status scene_add_copies(Scene *scene, Copy *copies, CopyDetail *details, uint32_t count, photic_error *error);
 photic_status scene_add_section(Scene *scene, const photic_section_options *options, photic_error *error);
 photic_status scene_add_model_camera(Scene *scene, const photic_camera_options *options, photic_error *error);
 void scene_mark_moved(Scene *scene, uint32_t mesh); /* after its vertices were changed in place */
@@ -154,6 +172,22 @@ static inline const Mesh *object_mesh(const Scene *scene, const SceneObject *obj
     return &scene->meshes.items[object->mesh].mesh;
 }
 
+static inline uint32_t *object_slots(const Scene *scene, const SceneObject *object) {
+    return scene->slots.items + object->first_slot;
+}
+
+/* NULL for the default material. */
+static inline const photic_material_options *slot_material(const Scene *scene, const SceneObject *object,
+                                                           uint32_t slot) {
+    uint32_t index = object_slots(scene, object)[slot];
+    return index == NONE ? NULL : &scene->materials.items[index].options;
+}
+
+/* Objects without a name that follow a named one and show its mesh count as its instances. */
+static inline bool is_instance_of(const SceneObject *object, const SceneObject *named) {
+    return object->stamp && !object->name && named->name && object->mesh == named->mesh;
+}
+
 /* From the mesh to the world, given the object's transform at some moment. */
 Transform copy_transform(const SceneObject *object, uint32_t copy, const Transform *to_world);
 static inline Transform object_transform(const SceneObject *object, uint32_t copy) {
@@ -164,6 +198,7 @@ static inline Transform transform_at_close(const Scene *scene, const SceneObject
                           object->motion == NONE ? &object->transform : &scene->motions.items[object->motion]);
 }
 Box object_box(const Scene *scene, const SceneObject *object); /* around all its copies, in the world */
+Box visible_box(const Scene *scene);                           /* the same for all objects that are not hidden */
 
 /* The image that an id names, or NULL for none. */
 const Image *scene_image(const Scene *scene, photic_image_id id);

@@ -8,20 +8,16 @@ typedef struct Uses {
 } Uses;
 
 static void note_uses(const Scene *scene, const Uses *uses) {
-    /* A model that can still move may come back to any of its parts. */
-    bool keeps_parts = scene->players.count > 0;
-    for (size_t i = 0; i < scene->meshes.count; i++) uses->meshes[i] = keeps_parts;
     for (const SceneObject *object = scene->objects.items; object < scene->objects.items + scene->objects.count;
          object++) {
         if (!object->stamp) continue;
         uses->meshes[object->mesh] = true;
+        const uint32_t *slots = object_slots(scene, object);
         for (uint32_t slot = 0; slot < slots_with_variants(scene, object); slot++)
-            if (scene->slots.items[object->first_slot + slot] != NONE)
-                uses->materials[scene->slots.items[object->first_slot + slot]] = true;
+            if (slots[slot] != NONE) uses->materials[slots[slot]] = true;
     }
     const photic_option_table *table = options_table(PHOTIC_GROUP_MATERIAL);
     for (size_t i = 0; i < scene->materials.count; i++) {
-        uses->materials[i] |= keeps_parts;
         for (size_t row = 0; uses->materials[i] && row < table->count; row++) {
             const photic_texture_id *map = option_field(&table->options[row], &scene->materials.items[i].options);
             if (table->options[row].kind != PHOTIC_OPTION_MAP || !map->stamp) continue;
@@ -54,7 +50,7 @@ static void drop(Scene *scene, const Uses *uses) {
 static void pack(Scene *scene, uint32_t *slots, Transform *motions) {
     uint32_t slot_count = 0, motion_count = 0;
     for (; scene->objects.count && !scene->objects.items[scene->objects.count - 1].stamp; scene->objects.count--)
-        scene->removed_objects--;
+        scene->removed_objects.count--;
     for (SceneObject *object = scene->objects.items; object < scene->objects.items + scene->objects.count; object++) {
         const uint32_t first = object->first_slot, count = object->stamp ? slots_with_variants(scene, object) : 0;
         object->first_slot = slot_count;
@@ -75,16 +71,17 @@ photic_status scene_drop_unused(Scene *scene, photic_error *error) {
     bool *marks = allocate(memory, bool, before_textures + scene->textures.count + scene->images.count);
     uint32_t *slots = allocate(memory, uint32_t, scene->slots.count);
     Transform *motions = allocate(memory, Transform, scene->motions.count);
-    bool is_ready = marks && slots && motions, packs = is_ready && !scene->players.count;
-    if (packs) pack(scene, slots, motions);
-    if (is_ready) {
-        Uses uses = {marks, marks + scene->meshes.count, marks + before_textures,
-                     marks + before_textures + scene->textures.count};
-        note_uses(scene, &uses);
-        drop(scene, &uses);
+    if (!marks || !slots || !motions) {
+        memory_free(marks);
+        memory_free(slots);
+        memory_free(motions);
+        return out_of_memory(error);
     }
+    pack(scene, slots, motions);
+    Uses uses = {marks, marks + scene->meshes.count, marks + before_textures,
+                 marks + before_textures + scene->textures.count};
+    note_uses(scene, &uses);
+    drop(scene, &uses);
     memory_free(marks);
-    memory_free(packs ? NULL : slots);
-    memory_free(packs ? NULL : motions);
-    return is_ready ? PHOTIC_OK : out_of_memory(error);
+    return PHOTIC_OK;
 }

@@ -23,7 +23,7 @@ static uint32_t find_variant(const Scene *scene, const SceneObject *object, cons
 
 /* A variant that changes nothing in the chosen scene of its model belongs to no object. */
 static bool is_loaded(const Scene *scene, const char *name) {
-    for (size_t i = 1; i < scene->texts.count; i++)
+    for (size_t i = 0; i < scene->texts.count; i++)
         if (scene->texts.items[i] && strcmp(scene->texts.items[i], name) == 0) return true;
     return false;
 }
@@ -36,7 +36,7 @@ photic_status scene_set_variant(Scene *scene, const char *name, bool *has_change
         const SceneObject *object = &scene->objects.items[i];
         if (!object->stamp || !object->variant_count) continue;
         size_t count = object_mesh(scene, object)->slot_count;
-        uint32_t *shown = scene->slots.items + object->first_slot;
+        uint32_t *shown = object_slots(scene, object);
         const uint32_t *wanted = shown + (1 + find_variant(scene, object, name)) * count;
         *has_changed |= memcmp(shown, wanted, count * sizeof *shown) != 0;
         memcpy(shown, wanted, count * sizeof *shown);

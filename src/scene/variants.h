@@ -10,7 +10,7 @@ static inline uint32_t slots_with_variants(const Scene *scene, const SceneObject
 
 /* Whether an earlier set has the same material in the same slot. */
 static inline bool repeats_earlier_variant(const Scene *scene, const SceneObject *object, uint32_t entry) {
-    const uint32_t *slots = scene->slots.items + object->first_slot;
+    const uint32_t *slots = object_slots(scene, object);
     uint32_t count = object_mesh(scene, object)->slot_count;
     for (uint32_t earlier = entry % count; earlier < entry; earlier += count)
         if (slots[earlier] == slots[entry]) return true;

@@ -29,7 +29,7 @@ static inline void unload(void) {
     model_nodes_free(&nodes);
     scene_free(&scene);
     assert_int_equal(memory.bytes, 0);
-    scene_init(&scene, (Host){&memory, {keep_notice, NULL}, 2}, 1);
+    scene_init(&scene, (Host){.memory = &memory, .notices = {keep_notice, NULL}, .threads = 2}, 1);
     *notices = 0;
 }
 

@@ -1,5 +1,6 @@
 /* Editing a committed scene. */
 #include "playroom.h"
+#include "write_file.h"
 
 static App live, fresh;
 static Playroom room;
@@ -9,18 +10,16 @@ static Playroom room;
 #define edit_test(test) cmocka_unit_test_setup_teardown(test, open_room, close_room)
 
 static int open_room(void **state) {
-    (void)state;
     furnish(&room, 0);
-    return open_app(&live, PHOTIC_DEVICE_CPU, NULL) || build_playroom(&live, &room);
+    return enter_scratch(state) || open_app(&live, PHOTIC_DEVICE_CPU, NULL) || build_playroom(&live, &room);
 }
 
 static int close_room(void **state) {
-    (void)state;
     photic_render_destroy(live.render);
     photic_scene_destroy(live.scene);
     uint64_t left = photic_engine_get_stats(live.engine).bytes;
     photic_engine_destroy(live.engine);
-    return left > 4096;
+    return leave_scratch(state) || left > 4096;
 }
 
 static uint32_t commit(void) {
@@ -188,6 +187,102 @@ static void a_commit_reports_and_can_be_cancelled(void **state) {
     assert_works(&live, finish_render(&live));
 }
 
+static void a_hidden_object_may_gain_instances_beside_a_section(void **state) {
+    (void)state;
+    works(photic_scene_add_section, NULL);
+    works(photic_scene_set_visible, room.toy_ids[0], false);
+    commit();
+    uint64_t shown = photic_scene_get_stats(live.scene).objects;
+    photic_instance place = {.rotation[3] = 1, .scale = {1, 1, 1}};
+    for (uint32_t i = 0; i < TOYS; i++) works(photic_scene_set_instances, room.toy_ids[0], i, 1, &place);
+    commit();
+    assert_int_equal(photic_scene_get_stats(live.scene).objects, shown);
+}
+
+static void meshes_made_for_like_materials_are_kept(void **state) {
+    (void)state;
+    photic_material_options paint = photic_material_defaults();
+    paint.displacement_map = room.texture;
+    paint.displacement_triangles = 500;
+    for (uint32_t i = 0; i < 3; i++) {
+        paint.displacement_height = i ? 0.1 : 0.2;
+        works(photic_scene_set_material, room.paint_ids[i], &paint);
+        room.toys[i].mesh = MESH_SHEET, room.toys[i].paint = i;
+        assert_works(&live, add_toy(&live, &room, i));
+    }
+    for (int turn = 0; turn < 3; turn++) {
+        for (uint32_t i = 0; i < 3; i++) {
+            room.toys[i].matrix[3] += 0.1;
+            works(photic_scene_set_transform, room.toy_ids[i], room.toys[i].matrix, NULL);
+        }
+        commit();
+    }
+    const Prepared *prepared = &live.scene->commit.flat.prepared;
+    assert_int_equal(*prepared_index(prepared, room.toy_ids[1].index, 0),
+                     *prepared_index(prepared, room.toy_ids[2].index, 0));
+    assert_int_equal(photic_scene_get_stats(live.scene).bvh_trees_built, 0);
+}
+
+static void hiding_leaves_the_focus_and_nothing_to_fit(void **state) {
+    (void)state;
+    photic_object_options object = photic_object_defaults();
+    photic_object_id id;
+    object.name = room.camera.focus_object = "pet";
+    object.mesh = room.mesh_ids[MESH_CUBE];
+    for (int axis = 0; axis < 3; axis++) room.camera.position[axis] = 5, room.camera.target[axis] = 0;
+    room.camera.f_stop = 2;
+    works(photic_scene_add_object, &object, &id);
+    works(photic_scene_set_camera, &room.camera);
+    photic_camera_options before, after;
+    works(photic_scene_resolve_camera, WIDE, HIGH, &before);
+    for (uint32_t i = 0; i <= id.index; i++)
+        works(photic_scene_set_visible, photic_scene_object_at(live.scene, i), false);
+    works(photic_scene_resolve_camera, WIDE, HIGH, &after);
+    assert_true(before.focus_distance == after.focus_distance);
+    refuses(photic_scene_fit, NULL);
+}
+
+static photic_status load(const char *text) {
+    photic_model_options model = photic_model_defaults();
+    write_grey_pixel("grey.pfm");
+    write_quoted(model.file = "scene.json", text);
+    return photic_scene_load(live.scene, &model, NULL, &live.error);
+}
+
+static bool cancel_at_the_end(void *user, const char *stage, double done) {
+    (void)user, (void)stage;
+    return done < 1;
+}
+
+static void a_load_that_is_cancelled_at_its_end_changes_nothing(void **state) {
+    (void)state;
+    photic_scene_watch(live.scene, cancel_at_the_end, NULL);
+    assert_int_equal(load("{'environment': {'file': 'grey.pfm'}}"), PHOTIC_CANCELLED);
+    assert_int_equal(photic_scene_get_environment(live.scene).image.stamp, 0);
+}
+
+static void a_load_that_fails_leaves_the_committed_backdrop(void **state) {
+    (void)state;
+    assert_works(&live, load("{'backdrop': {'file': 'grey.pfm'}}"));
+    commit();
+    const Scene *scene = &live.scene->scene;
+    const Image *backdrop = live.scene->commit.flat.backdrop_image;
+    assert_ptr_not_equal(backdrop, scene_image(scene, scene->backdrop.image)); /* which moves as the list grows */
+    assert_int_equal(load("{'environment': {'file': 'missing.pfm'}}"), PHOTIC_INVALID);
+    assert_int_equal(commit(), 0);
+    assert_ptr_equal(backdrop->pixels, scene_image(scene, scene->backdrop.image)->pixels);
+}
+
+static void numbers_are_given_out_again_from_the_lowest(void **state) {
+    (void)state;
+    static const uint32_t REMOVED[] = {3, 1, 4}, GIVEN[] = {1, 3, 4, TOYS - 2};
+    for (int i = 0; i < 3; i++) works(photic_scene_remove_object, room.toy_ids[REMOVED[i]]);
+    for (int i = 0; i < 4; i++) {
+        assert_works(&live, add_toy(&live, &room, 0));
+        assert_int_equal(room.toy_ids[0].index, GIVEN[i]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_edits_match_fresh_scenes),
                                        edit_test(a_commit_says_what_has_changed),
@@ -196,6 +291,12 @@ int main(void) {
                                        edit_test(ids_of_what_was_removed_are_refused),
                                        edit_test(memory_stays_flat_while_things_come_and_go),
                                        edit_test(places_far_from_the_origin_keep_their_detail),
-                                       edit_test(a_commit_reports_and_can_be_cancelled)};
+                                       edit_test(a_commit_reports_and_can_be_cancelled),
+                                       edit_test(a_hidden_object_may_gain_instances_beside_a_section),
+                                       edit_test(meshes_made_for_like_materials_are_kept),
+                                       edit_test(hiding_leaves_the_focus_and_nothing_to_fit),
+                                       edit_test(a_load_that_is_cancelled_at_its_end_changes_nothing),
+                                       edit_test(a_load_that_fails_leaves_the_committed_backdrop),
+                                       edit_test(numbers_are_given_out_again_from_the_lowest)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

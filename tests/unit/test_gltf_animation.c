@@ -1,5 +1,7 @@
 #include "model_fixture.h"
 
+#include "scene/edits.h"
+
 #define ANIMATION(name, node, path, output, method)                                                \
     "{'name':'" name "','channels':[{'sampler':0,'target':{'node':" #node ",'path':'" path "'}}]," \
     "'samplers':[{'input':1,'output':" #output ",'interpolation':'" method "'}]}"
@@ -65,6 +67,37 @@ static void objects_lights_and_cameras_move_without_a_new_load(void **state) {
     assert_survives_lack_of_memory();
 }
 
+static photic_object_id object_at(uint32_t index) {
+    return (photic_object_id){index, scene.objects.items[index].stamp};
+}
+
+static void playing_leaves_edits_to_what_it_does_not_move(void **state) {
+    (void)state;
+    add_triangle_and_times();
+    ADD_VECTORS(3, 2, 0, 0, 6, 0, 0);
+    ADD_SCALARS(0, 1);
+    options.animation_time = 1;
+    assert_loaded(
+        load_gltf("'meshes':[{'primitives':[{'attributes':{'POSITION':0},'targets':[{'POSITION':0}]}]}],"
+                  "'nodes':[{'mesh':0},{'mesh':0},{'mesh':0}],'animations':[" ANIMATION(
+                      "slide", 1, "translation", 2, "LINEAR") "," ANIMATION("swell", 2, "weights", 3, "LINEAR") "]"));
+    assert_loaded(scene_set_transform(&scene, object_at(0), (double[12]){1, 0, 0, 7}, NULL, &(uint32_t){0}, &error));
+    move_to(2);
+    assert_vector(corner_at(0, 0), 7, 0, 0);
+    assert_vector(corner_at(1, 0), 4, 0, 0);
+    assert_vector(corner_at(2, 1), 1.5, 0, 0);
+
+    for (uint32_t i = 1; i < 3; i++) assert_loaded(scene_remove_object(&scene, object_at(i), &error));
+    photic_object_options newcomer = default_object();
+    newcomer.mesh = (photic_mesh_id){0, scene.meshes.items->stamp};
+    assert_loaded(scene_add_object(&scene, &newcomer, NULL, &error));
+    assert_int_equal(scene_settle_object(&scene).index, 1);
+    assert_loaded(scene_drop_unused(&scene, &error));
+    assert_int_equal(scene.meshes.count, 1);
+    move_to(3);
+    assert_vector(corner_at(1, 0), 0, 0, 0);
+}
+
 static void each_node_has_its_own_morph_weights(void **state) {
     (void)state;
     add_triangle_and_times();
@@ -110,6 +143,7 @@ static void only_its_joints_place_a_skin(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         model_test(keys_are_interpolated), model_test(objects_lights_and_cameras_move_without_a_new_load),
-        model_test(each_node_has_its_own_morph_weights), model_test(only_its_joints_place_a_skin)};
+        model_test(playing_leaves_edits_to_what_it_does_not_move), model_test(each_node_has_its_own_morph_weights),
+        model_test(only_its_joints_place_a_skin)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

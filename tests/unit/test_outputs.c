@@ -85,6 +85,41 @@ static void motion_follows_the_camera_and_the_vertices(void **state) {
     assert_float_equal(motion[1], 0.5, 1e-4);
 }
 
+static const void *ask_after_edit(photic_output output) {
+    assert_ok(photic_scene_commit(scene, NULL, &error) || photic_render_converge(render, NULL, NULL, &error));
+    return (const float *)ask_for(output) + CENTRE;
+}
+
+static photic_object_id add_new_wall(void) {
+    photic_object_options wall = photic_object_defaults();
+    photic_object_id id;
+    assert_ok(photic_scene_add_mesh(scene, &(photic_mesh_data){3, 1, .positions = corners}, &wall.mesh, &error));
+    assert_ok(photic_scene_add_object(scene, &wall, &id, &error));
+    return id;
+}
+
+static void motion_follows_instances_and_is_unknown_for_what_is_new(void **state) {
+    (void)state;
+    photic_object_id front = photic_scene_object_at(scene, 1);
+    photic_instance place = {.rotation[3] = 1, .scale = {1, 1, 1}};
+    assert_ok(photic_scene_set_instances(scene, front, 0, 1, &place, &error));
+    assert_ok(photic_scene_remember_pose(scene, &wishes, &error));
+    place.position[0] = 1;
+    assert_ok(photic_scene_set_instances(scene, front, 0, 1, &place, &error));
+    assert_float_equal(*(const float *)ask_after_edit(PHOTIC_OUTPUT_MOTION), -2, 1e-4);
+    assert_ok(photic_scene_remove_object(scene, front, &error));
+    assert_int_equal(add_new_wall().index, front.index);
+    assert_memory_equal(ask_after_edit(PHOTIC_OUTPUT_MOTION), (float[4]){0}, 16);
+}
+
+static void ids_stay_when_another_object_is_removed(void **state) {
+    (void)state;
+    assert_ok(photic_scene_remove_object(scene, photic_scene_object_at(scene, 1), &error));
+    photic_object_id second = add_new_wall(), third = add_new_wall();
+    assert_ok(photic_scene_remove_object(scene, second, &error));
+    assert_int_equal(*(const uint32_t *)ask_after_edit(PHOTIC_OUTPUT_ID), third.index);
+}
+
 static void a_matte_holds_the_hash_of_the_name(void **state) {
     (void)state;
     assert_int_equal(matte_hash("hello"), 0x248bfa47);
@@ -129,9 +164,14 @@ static void lack_of_memory_is_survived(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        render_test(an_output_can_be_added_to_a_finished_render),
-        render_test(motion_follows_the_camera_and_the_vertices), render_test(a_matte_holds_the_hash_of_the_name),
-        render_test(a_denoiser_gets_the_outputs_that_it_asks_for), render_test(lack_of_memory_is_survived)};
+    const struct CMUnitTest tests[] = {render_test(an_output_can_be_added_to_a_finished_render),
+                                       render_test(motion_follows_the_camera_and_the_vertices),
+                                       render_test(a_matte_holds_the_hash_of_the_name),
+                                       render_test(motion_follows_instances_and_is_unknown_for_what_is_new),
+                                       render_test(a_matte_holds_the_hash_of_the_name),
+                                       render_test(ids_stay_when_another_object_is_removed),
+                                       render_test(a_matte_holds_the_hash_of_the_name),
+                                       render_test(a_denoiser_gets_the_outputs_that_it_asks_for),
+                                       render_test(lack_of_memory_is_survived)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

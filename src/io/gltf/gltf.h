@@ -25,12 +25,15 @@ typedef enum { PATH_TRANSLATION, PATH_ROTATION, PATH_SCALE, PATH_WEIGHTS, PATH_C
 
 typedef struct GltfNode {
     const json_t *json;
-    const json_t *samplers[PATH_COUNT];    /* of the chosen animations, or NULL */
-    uint32_t parent;                       /* or NONE */
-    uint32_t position;                     /* in Gltf.order */
-    uint32_t subtree_size;                 /* itself included */
-    uint32_t record;                       /* among the ModelNodes, or NONE */
-    uint32_t shape;                        /* or NONE */
+    const json_t *samplers[PATH_COUNT]; /* of the chosen animations, or NULL */
+    uint32_t parent;                    /* or NONE */
+    uint32_t position;                  /* in Gltf.order */
+    uint32_t subtree_size;              /* itself included */
+    uint32_t record;                    /* among the ModelNodes, or NONE */
+    uint32_t shape;                     /* or NONE */
+    uint32_t camera;                    /* among the scene's model_cameras, or NONE */
+    photic_object_id object;            /* these two may be none, or have been removed since */
+    photic_light_id light;
     bool is_shown;                         /* it belongs to the chosen scene */
     bool is_visible;                       /* false hides its mesh and light, but not its camera */
     bool is_moving;                        /* it, or a node above it, is animated */
@@ -123,6 +126,7 @@ void gltf_pose_nodes(Reader *reader);
 
 /* objects.c */
 void gltf_place_nodes(Reader *reader);
+void gltf_move_node(Reader *reader, const GltfNode *node);
 
 /* playback.c */
 photic_status gltf_move_to(void *state, double time, photic_error *error);

@@ -23,7 +23,8 @@ static void link_parents(Reader *reader, uint32_t count) {
                                     .position = NONE,
                                     .subtree_size = 1,
                                     .record = NONE,
-                                    .shape = NONE};
+                                    .shape = NONE,
+                                    .camera = NONE};
     for (uint32_t i = 0; i < count; i++) {
         const json_t *children = get_array(reader, gltf->nodes[i].json, "children");
         for (size_t k = 0; k < json_array_size(children); k++) {

@@ -1,38 +1,53 @@
-/* Putting the nodes' meshes, cameras and lights into the scene. */
+/* Putting the nodes' meshes, cameras and lights into the scene, and moving them there. */
 #include <string.h>
 
 #include "base/options.h"
 #include "base/text.h"
 #include "io/gltf/accessors.h"
+#include "scene/checks.h"
+#include "scene/edits.h"
 
-static void add_object(Reader *reader, const GltfNode *node, photic_object_options object) {
+/* Gives the node's place in the world, and returns that at the shutter's close, or NULL if it is not blurred. */
+static const double *place_of(const Gltf *gltf, const GltfNode *node, Transform ends[2]) {
+    ends[0] = transform_multiply(&gltf->to_world, &node->to_model);
+    if (!node->is_moving || !(gltf->load.options->shutter > 0)) return NULL;
+    ends[1] = transform_multiply(&gltf->to_world, &node->to_model_at_close);
+    return (const double *)ends[1].rows;
+}
+
+static void add_object(Reader *reader, GltfNode *node, photic_object_options object) {
     const Gltf *gltf = reader->gltf;
-    Transform at_open = transform_multiply(&gltf->to_world, &node->to_model), at_close;
-    object.matrix = (const double *)at_open.rows;
-    if (node->is_moving && gltf->load.options->shutter > 0) {
-        at_close = transform_multiply(&gltf->to_world, &node->to_model_at_close);
-        object.end_matrix = (const double *)at_close.rows;
-    }
-    if (adopt(reader, node->json, scene_add_object(gltf->load.scene, &object, NULL, reader->error)))
+    Transform ends[2];
+    object.end_matrix = place_of(gltf, node, ends);
+    object.matrix = (const double *)ends[0].rows;
+    if (adopt(reader, node->json, scene_add_object(gltf->load.scene, &object, &node->object, reader->error)))
         gltf_add_variants(reader, &gltf->shapes.items[node->shape]);
 }
 
 enum { TRANSLATION, ROTATION, SCALE, COLOR, KINDS };
 
-static Copy read_copy(const Accessor accessors[KINDS], size_t index) {
-    float values[KINDS][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}, {1, 1, 1}};
-    for (int kind = 0; kind < KINDS; kind++)
-        if (accessors[kind].data) accessor_read_one(&accessors[kind], index, values[kind]);
-    Copy copy;
-    for (int i = 0; i < 3; i++) copy.position[i] = values[TRANSLATION][i];
-    memcpy(copy.rotation, values[ROTATION], sizeof copy.rotation);
-    memcpy(copy.scale, values[SCALE], sizeof copy.scale);
-    for (int i = 0; i < 3; i++) copy.color[i] = (float)lesser(1, greater(0, values[COLOR][i]));
-    return copy;
+static void add_copies(Reader *reader, const GltfNode *node, const Accessor accessors[KINDS], size_t count) {
+    Copy *copies = reader_allocate(reader, count, sizeof *copies);
+    CopyDetail *details = accessors[COLOR].data ? reader_allocate(reader, count, sizeof *details) : NULL;
+    if (!is_ok(reader)) {
+        memory_free(copies);
+        memory_free(details);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        float values[KINDS][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
+        for (int kind = 0; kind < KINDS; kind++)
+            if (accessors[kind].data) accessor_read_one(&accessors[kind], i, values[kind]);
+        memcpy(copies[i].position, values[TRANSLATION], sizeof copies->position);
+        memcpy(copies[i].rotation, values[ROTATION], sizeof copies->rotation);
+        memcpy(copies[i].scale, values[SCALE], sizeof copies->scale);
+        for (int c = 0; details && c < 3; c++) details[i].color[c] = (float)lesser(1, greater(0, values[COLOR][c]));
+    }
+    Scene *scene = reader->gltf->load.scene;
+    adopt(reader, node->json, scene_add_copies(scene, copies, details, (uint32_t)count, reader->error));
 }
 
-static void add_instances(Reader *reader, const GltfNode *node, const json_t *attributes,
-                          photic_object_options object) {
+static void add_instances(Reader *reader, GltfNode *node, const json_t *attributes, photic_object_options object) {
     static const char *const NAMES[KINDS] = {"TRANSLATION", "ROTATION", "SCALE", "_COLOR_0"};
     Accessor accessors[KINDS];
     size_t count = 0;
@@ -47,14 +62,11 @@ static void add_instances(Reader *reader, const GltfNode *node, const json_t *at
     if (count > MESH_MAX_COUNT) refuse(reader, attributes, NULL, "has more than %d instances", MESH_MAX_COUNT);
     reader_spend(reader, attributes, count, sizeof(Copy) + sizeof(KernelInstance));
     if (count && is_ok(reader)) add_object(reader, node, object);
-    Copy *copies = count && is_ok(reader) ? reader_allocate(reader, count, sizeof(Copy)) : NULL;
-    for (size_t i = 0; copies && i < count; i++) copies[i] = read_copy(accessors, i);
-    if (copies)
-        adopt(reader, node->json, scene_add_copies(reader->gltf->load.scene, copies, (uint32_t)count, reader->error));
+    if (count && is_ok(reader)) add_copies(reader, node, accessors, count);
     for (int i = 0; i < KINDS; i++) accessor_close(&accessors[i]);
 }
 
-static void add_shape(Reader *reader, const GltfNode *node, const char *name) {
+static void add_shape(Reader *reader, GltfNode *node, const char *name) {
     const Gltf *gltf = reader->gltf;
     const GltfShape *shape = &gltf->shapes.items[node->shape];
     const Mesh *mesh = &gltf->load.scene->meshes.items[shape->id.index].mesh;
@@ -88,7 +100,7 @@ static void aim(Reader *reader, const GltfNode *node, double position[3], double
     store(up, vector_unit(transform_column(&to_world, 1)));
 }
 
-static void add_camera(Reader *reader, const GltfNode *node, uint32_t index) {
+static void add_camera(Reader *reader, GltfNode *node, uint32_t index) {
     static const char *const TYPES[] = {"perspective", "orthographic", NULL};
     const json_t *json = json_array_get(reader->gltf->lists.cameras, index);
     char number[16];
@@ -108,10 +120,11 @@ static void add_camera(Reader *reader, const GltfNode *node, uint32_t index) {
         camera.height = 2 * size;
     aim(reader, node, camera.position, camera.target, camera.up);
     model_clamp_options(PHOTIC_GROUP_CAMERA, &camera);
+    node->camera = (uint32_t)reader->gltf->load.scene->model_cameras.count;
     if (is_ok(reader)) adopt(reader, json, scene_add_model_camera(reader->gltf->load.scene, &camera, reader->error));
 }
 
-static void add_light(Reader *reader, const GltfNode *node, const json_t *json) {
+static void add_light(Reader *reader, GltfNode *node, const json_t *json) {
     static const char *const NAMES[] = {"point", "spot", "directional", NULL};
     static const photic_light_type TYPES[] = {PHOTIC_LIGHT_SPHERE, PHOTIC_LIGHT_SPOT, PHOTIC_LIGHT_DIRECTIONAL};
     photic_light_options light = default_light();
@@ -125,8 +138,10 @@ static void add_light(Reader *reader, const GltfNode *node, const json_t *json) 
     light.inner_angle = lesser(light.outer_angle, degrees(get_number(reader, spot, "innerConeAngle", 0)));
     aim(reader, node, light.position, light.target, light.up);
     model_clamp_options(PHOTIC_GROUP_LIGHT, &light);
-    if (is_ok(reader))
-        adopt(reader, json, scene_add_light(reader->gltf->load.scene, &light, NULL, true, reader->error));
+    Scene *scene = reader->gltf->load.scene;
+    uint32_t index = (uint32_t)scene->lights.count;
+    if (is_ok(reader) && adopt(reader, json, scene_add_light(scene, &light, NULL, true, reader->error)))
+        node->light = (photic_light_id){index, scene->lights.items[index].stamp};
 }
 
 static void place_node(Reader *reader, GltfNode *node) {
@@ -154,5 +169,26 @@ void gltf_place_nodes(Reader *reader) {
             if (node->position + node->subtree_size != i + 1) break;
             model_close_node(&gltf->load, node->record);
         }
+    }
+}
+
+void gltf_move_node(Reader *reader, const GltfNode *node) {
+    Scene *scene = reader->gltf->load.scene;
+    if (holds(scene->objects, node->object)) {
+        Transform ends[2];
+        const double *end = place_of(reader->gltf, node, ends);
+        adopt(
+            reader, node->json,
+            scene_set_transform(scene, node->object, (const double *)ends[0].rows, end, &(uint32_t){0}, reader->error));
+    }
+    if (holds(scene->lights, node->light)) {
+        photic_light_options *light = &scene->lights.items[node->light.index].options;
+        aim(reader, node, light->position, light->target, light->up);
+        model_clamp_options(PHOTIC_GROUP_LIGHT, light);
+    }
+    if (node->camera != NONE) {
+        photic_camera_options *camera = &scene->model_cameras.items[node->camera];
+        aim(reader, node, camera->position, camera->target, camera->up);
+        model_clamp_options(PHOTIC_GROUP_CAMERA, camera);
     }
 }

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/watch.h"
 #include "io/json_claim.h"
 #include "io/light_file.h"
 #include "io/scene_file/reader.h"
@@ -214,6 +215,7 @@ static photic_status read_document(Document *document, json_t *root) {
         if (value) TRY_IN(reader, part->key, read_part(document, part, value));
     }
     TRY(load_wanted_images(reader));
+    TRY(watch_check(reader->scene->host.watch, 1, reader->error)); /* the last step cannot be undone */
     return replace_view(reader, &document->view);
 }
 

@@ -70,8 +70,14 @@ static photic_status repeat_object(Reader *reader, size_t index, const Transform
     memory_free(materials);
     if (status == PHOTIC_OK) status = scene_copy_variants(scene, &original, reader->error);
     if (status != PHOTIC_OK || !original.copies) return status;
-    Copy *copies = memory_copy(scene->host.memory, original.copies, original.copy_count, sizeof(Copy));
-    return copies ? scene_add_copies(scene, copies, original.copy_count, reader->error) : out_of_memory(reader->error);
+    Memory *memory = scene->host.memory;
+    Copy *copies = memory_copy(memory, original.copies, original.copy_count, sizeof(Copy));
+    CopyDetail *details =
+        copies && original.details ? memory_copy(memory, original.details, original.copy_count, sizeof *details) : NULL;
+    if (copies && !details == !original.details)
+        return scene_add_copies(scene, copies, details, original.copy_count, reader->error);
+    memory_free(copies);
+    return out_of_memory(reader->error);
 }
 
 static photic_status repeat(Reader *reader, const ModelSource *source, const photic_model_options *options) {

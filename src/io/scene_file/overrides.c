@@ -96,8 +96,8 @@ static photic_status change_node(Overrides *overrides, const ModelNode *node, js
     for (size_t i = 0; i < node->object_count; i++) {
         SceneObject *object = &overrides->objects[node->first_object - overrides->source->start.objects + i];
         if (color) vector_store(object->color, vector_of(given.color));
-        for (uint32_t copy = 0; color && object->copies && copy < object->copy_count; copy++)
-            vector_store(object->copies[copy].color, vector_of(given.color));
+        for (uint32_t copy = 0; color && object->details && copy < object->copy_count; copy++)
+            vector_store(object->details[copy].color, vector_of(given.color));
         if (catcher) object->shadow_catcher = given.shadow_catcher;
         for (uint32_t slot = 0; material && slot < slots_with_variants(scene, object); slot++)
             TRY_IN(reader, "material", change_slot(reader, material, &scene->slots.items[object->first_slot + slot]));

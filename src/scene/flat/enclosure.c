@@ -18,7 +18,7 @@ static bool box_holds(Box box, Vector point) {
 /* By the winding number, which forgives small holes. Of several materials, the one that looms largest counts. */
 static uint32_t solid_around(const Scene *scene, const FlatScene *flat, const SceneObject *object,
                              const Transform *to_world, Vector point) {
-    const Mesh *mesh = &scene->meshes.items[object->mesh].mesh;
+    const Mesh *mesh = object_mesh(scene, object);
     Transform to_mesh;
     if (!transform_invert(to_world, &to_mesh)) return NONE;
     point = transform_point(&to_mesh, point);
@@ -26,7 +26,7 @@ static uint32_t solid_around(const Scene *scene, const FlatScene *flat, const Sc
     uint32_t found = NONE;
     double sum = 0, largest = 0;
     for (const Triangle *triangle = mesh->triangles; triangle < mesh->triangles + mesh->triangle_count; triangle++) {
-        uint32_t material = scene->slots.items[object->first_slot + triangle->slot];
+        uint32_t material = object_slots(scene, object)[triangle->slot];
         if (material == NONE || !(flat->kernel.materials[material].flags & MATERIAL_SOLID)) continue;
         double angle = solid_angle(mesh, triangle, point);
         sum += angle;
@@ -37,8 +37,8 @@ static uint32_t solid_around(const Scene *scene, const FlatScene *flat, const Sc
 
 static bool has_solid(const Scene *scene, const SceneObject *object) {
     for (uint32_t slot = 0; !object->is_hidden && slot < object_mesh(scene, object)->slot_count; slot++) {
-        uint32_t material = scene->slots.items[object->first_slot + slot];
-        if (material != NONE && material_is_solid(&scene->materials.items[material].options)) return true;
+        const photic_material_options *material = slot_material(scene, object, slot);
+        if (material && material_is_solid(material)) return true;
     }
     return false;
 }
@@ -57,7 +57,7 @@ void find_enclosing_solids(const Scene *scene, const FlatScene *flat, const Vect
             for (int i = 1; i < point_count && material != NONE; i++)
                 material = solid_around(scene, flat, object, &to_world, points[i]);
             if (material == NONE) continue;
-            Vector size = box_size(scene->meshes.items[object->mesh].mesh.bounds);
+            Vector size = box_size(object_mesh(scene, object)->bounds);
             double volume = fabs(size.x * size.y * size.z * transform_determinant(&to_world));
             for (int i = SOLID_DEPTH - 1; i >= 0 && volume < volumes[i]; i--) {
                 if (i + 1 < SOLID_DEPTH) solids[i + 1] = solids[i], volumes[i + 1] = volumes[i];

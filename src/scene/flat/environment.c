@@ -66,9 +66,12 @@ static photic_status flatten_backdrop(Flattener *flattener, const KeyedImage *pa
     if (flat->is_backdrop_transparent ||
         (options->type == PHOTIC_BACKDROP_AUTO && (image || has_color || (is_studio && !is_blurred)))) {
         environment->backdrop = BACKDROP_LAYER;
-        flat->backdrop_image = flat->is_backdrop_transparent ? NULL : image;
         vector_store(flat->backdrop_color, has_color ? vector_of(options->color) : (Vector){1, 1, 1});
-        return PHOTIC_OK;
+        if (flat->is_backdrop_transparent || !image) return PHOTIC_OK;
+        /* Even a load that fails, and so needs no commit, may move the scene's list of images. */
+        Image *own = memory_copy(flat->host.memory, image, 1, sizeof *image);
+        flat->backdrop_image = own;
+        return flat_own(flattener, own);
     }
     if (is_blurred) {
         KeyedImage blurred = {.key = key_with_value(key_with(KEY_OF_BLUR, panorama->key), options->blur)};
@@ -117,7 +120,7 @@ photic_status flatten_environment(Flattener *flattener) {
     const Image *given = options->type == PHOTIC_ENVIRONMENT_AUTO ? scene_image(scene, options->image) : NULL;
     bool has_color = is_given(options->color[0]), is_sky = options->type == PHOTIC_ENVIRONMENT_SKY;
     bool is_studio = options->type == PHOTIC_ENVIRONMENT_STUDIO ||
-                     (!is_sky && !given && !has_color && scene->lights.count == scene->removed_lights);
+                     (!is_sky && !given && !has_color && scene->lights.count == scene->removed_lights.count);
 
     KeyedImage panorama = given ? keyed_scene_image(scene, options->image.index) : (KeyedImage){.key = 0};
     Sun sun = {.angular_diameter = 0};

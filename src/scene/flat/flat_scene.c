@@ -41,7 +41,9 @@ static photic_status flatten_parts(Flattener *flattener, FlatScene *previous, si
     TRY(watch_check(flat->host.watch, 0.5, flattener->error));
     TRY(number_light_groups(flattener));
     TRY(flatten_materials(flattener, texture_budget));
-    TRY(flatten_geometry(flattener));
+    measure_scene(flattener);
+    TRY(flatten_instances(flattener));
+    TRY(flatten_meshes(flattener));
     TRY(flatten_panes(flattener));
     TRY(watch_check(flat->host.watch, 0.7, flattener->error));
     TRY(flatten_lamps(flattener, &lamps, &lamp_count));

@@ -52,6 +52,13 @@ photic_status flatten_scene(const Scene *scene, size_t texture_budget, FlatScene
                             photic_error *error);
 void flat_scene_free(FlatScene *flat);
 
+/* The scene's materials come first, then these. */
+static inline uint32_t default_material_index(const Scene *scene) { return (uint32_t)scene->materials.count; }
+static inline uint32_t floor_material_index(const Scene *scene) { return (uint32_t)scene->materials.count + 1; }
+static inline uint32_t cap_material_index(const Scene *scene, size_t section) {
+    return floor_material_index(scene) + 1 + (uint32_t)section;
+}
+
 /* Stands for which triangles an instance shows, and where. */
 static inline Key instance_key(const FlatScene *flat, const KernelInstance *instance) {
     Key key = key_with_value(flat->mesh_marks[instance->mesh].version, instance->to_world);

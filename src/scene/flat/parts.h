@@ -38,16 +38,26 @@ typedef struct Flattener {
     bool uses_model_lights;
 } Flattener;
 
-/* The scene's materials come first, then these. */
-static inline uint32_t default_material_index(const Scene *scene) { return (uint32_t)scene->materials.count; }
-static inline uint32_t floor_material_index(const Scene *scene) { return (uint32_t)scene->materials.count + 1; }
-static inline uint32_t cap_material_index(const Scene *scene, size_t section) {
-    return floor_material_index(scene) + 1 + (uint32_t)section;
+static inline uint32_t floor_mesh_index(const Flattener *flattener) {
+    return (uint32_t)(flattener->scene->meshes.count + flattener->flat->prepared.derived.count);
+}
+
+/* NULL if the object shows nothing. */
+static inline const Mesh *traced_mesh(const Flattener *flattener, size_t object, uint32_t copy) {
+    uint32_t index = *prepared_index(&flattener->flat->prepared, object, copy);
+    const Mesh *mesh = index == NONE ? NULL : prepared_mesh(flattener->scene, &flattener->flat->prepared, index);
+    return mesh && mesh->triangle_count ? mesh : NULL;
+}
+
+static inline bool is_blurred(const SceneObject *object, const Mesh *mesh) {
+    return object->motion != NONE || mesh->drifts;
 }
 
 photic_status number_light_groups(Flattener *flattener);
 photic_status flatten_materials(Flattener *flattener, size_t texture_budget);
-photic_status flatten_geometry(Flattener *flattener);
+void measure_scene(Flattener *flattener);
+photic_status flatten_instances(Flattener *flattener);
+photic_status flatten_meshes(Flattener *flattener);
 photic_status flatten_panes(Flattener *flattener);
 photic_status flatten_lamps(Flattener *flattener, Lamp **lamps, uint32_t *lamp_count);
 photic_status flatten_environment(Flattener *flattener);

@@ -93,12 +93,10 @@ static bool plan_cut(Cutter *cutter, size_t object, uint32_t copy, double scene_
 
 static bool find_cuts(Cutter *cutter) {
     const Scene *scene = cutter->scene;
-    Box all = box_empty();
-    for (size_t i = 0; i < scene->objects.count; i++)
-        if (!scene->objects.items[i].is_hidden) all = box_union(all, object_box(scene, &scene->objects.items[i]));
+    double scene_size = vector_length(box_size(visible_box(scene)));
     for (size_t i = 0; i < scene->objects.count; i++)
         for (uint32_t copy = 0; !scene->objects.items[i].is_hidden && copy < scene->objects.items[i].copy_count; copy++)
-            if (!plan_cut(cutter, i, copy, vector_length(box_size(all)))) return false;
+            if (!plan_cut(cutter, i, copy, scene_size)) return false;
     return true;
 }
 
@@ -136,8 +134,7 @@ static void stagger(const Cutter *cutter) {
 }
 
 /* A wall that light passes as a thin one has nothing inside. */
-static bool takes_cap(const Scene *scene, uint32_t index) {
-    const photic_material_options *material = index == NONE ? NULL : &scene->materials.items[index].options;
+static bool takes_cap(const photic_material_options *material) {
     return !material || !material->geometry_thin_walled ||
            !(material->transmission_weight + material->subsurface_weight > 0);
 }
@@ -147,7 +144,7 @@ static bool clip_and_cap(const Scene *scene, const Cut *cut, Clipper *clipper, P
     const Mesh *mesh = clipper->source;
     Transform to_world = object_transform(object, cut->copy);
     for (uint32_t slot = 0; slot < mesh->slot_count; slot++)
-        capped[slot] = takes_cap(scene, scene->slots.items[object->first_slot + slot]);
+        capped[slot] = takes_cap(slot_material(scene, object, slot));
     for (size_t i = 0; i < scene->sections.count; i++) {
         planes[i] = plane_for(&scene->sections.items[i], &to_world);
         planes[i].offset += fate_of(mesh, &planes[i], cut->step) == KEPT ? 2 * cut->step : -cut->retreat;
@@ -217,13 +214,15 @@ Key sections_key(const Scene *scene) {
                              scene->sections.count * sizeof *scene->sections.items);
     for (const SceneObject *object = scene->objects.items; object < scene->objects.items + scene->objects.count;
          object++) {
+        key = key_with(key, object->copy_count); /* hidden copies have their entries too */
         if (object->is_hidden) continue;
         key = key_with(key_with(key_with_value(key, object->transform), object->stamp),
                        scene->meshes.items[object->mesh].version);
         key = key_with(key_with(key, object->motion != NONE), object->shadow_catcher);
         if (object->copies) key = key_with_bytes(key, object->copies, object->copy_count * sizeof(Copy));
+        if (object->details) key = key_with_bytes(key, object->details, object->copy_count * sizeof(CopyDetail));
         for (uint32_t slot = 0; slot < object_mesh(scene, object)->slot_count; slot++)
-            key = key_with(key, takes_cap(scene, scene->slots.items[object->first_slot + slot]));
+            key = key_with(key, takes_cap(slot_material(scene, object, slot)));
     }
     return key;
 }
