@@ -19,7 +19,7 @@ AIM = {"position": [-2, 3, 2], "target": [0, 0.4, 0]}
 LIGHTS: dict[str, Json] = {
     "rect": {"lights": [AIM | {"type": "rect", "size": [1.5, 1], "intensity": 20}]},
     "sphere": {"lights": [AIM | {"type": "sphere", "radius": 0.4, "intensity": 30}]},
-    "directional": {"lights": [AIM | {"type": "directional", "angular_diameter": 8, "intensity": 2}]},
+    "directional": {"lights": [AIM | {"type": "directional", "angular_diameter": 0.53, "intensity": 2}]},
     "spot": {"lights": [AIM | {"type": "spot", "radius": 0.2, "intensity": 40}]},
     "environment": {"environment": {"file": "huge.exr"}},
     "emitters": {},

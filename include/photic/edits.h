@@ -4,8 +4,8 @@
 
 #include "base.h"
 
-/* Items are numbered from 0 in the order that they were added. One that was removed leaves its
- * number to the next that is added; until then, and past the count, the id is zeros. */
+/* Items are numbered from 0 in the order that they were added. One that was removed leaves its number to the next that
+ * is added singly, not loaded; until then, and past the count, the id is zeros. */
 typedef struct photic_scene_counts {
     uint32_t objects, materials, lights;
 } photic_scene_counts;
@@ -76,8 +76,7 @@ PHOTIC_API photic_status photic_scene_set_light(photic_scene *scene, photic_ligh
                                                 const photic_light_options *options, photic_error *error);
 PHOTIC_API photic_status photic_scene_remove_light(photic_scene *scene, photic_light_id light, photic_error *error);
 
-/* Frees the meshes, materials, textures and images that no object uses, and refuses their ids from then on. While a
- * model can still play an animation, meshes and materials stay. */
+/* Frees the meshes, materials, textures and images that no object uses, and refuses their ids from then on. */
 PHOTIC_API photic_status photic_scene_drop_unused(photic_scene *scene, photic_error *error);
 
 #endif

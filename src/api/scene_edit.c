@@ -42,6 +42,8 @@ photic_status photic_scene_load(photic_scene *scene, const photic_model_options 
     photic_status status = is_scene_file ? scene_file_load(&scene->scene, &chosen, settings, error)
                                          : model_load(&scene->scene, &chosen, NULL, error);
     if (status == PHOTIC_OK && !is_scene_file) status = scene_mend(&scene->scene, &mark, chosen.file, error);
+    /* A scene file has replaced the camera and the environment by now, so it is too late to cancel. */
+    if (status == PHOTIC_OK && is_scene_file) scene->watch.cancel = NULL;
     return end_edit(scene, &mark, PHOTIC_CHANGED_CONTENT, end_watched(scene, status, error));
 }
 
@@ -94,7 +96,6 @@ photic_status photic_scene_add_object(photic_scene *scene, const photic_object_o
 
 photic_status photic_scene_add_light(photic_scene *scene, const photic_light_options *options, photic_light_id *light,
                                      photic_error *error) {
-
     BEGIN_EDIT(light, LIGHT, options);
     TRY(end_edit(scene, &mark, PHOTIC_CHANGED_LIGHTING, light_load(&scene->scene, &chosen, error)));
     photic_light_id id = scene_settle_light(&scene->scene);
