@@ -15,10 +15,10 @@ from pathlib import Path
 
 import numpy as np
 
-from arrays import Array
+from arrays import Array, Json
 
 MIB = 1 << 20
-LOOKS = ({}, {"environment": "sky"}, {"floor": True, "backdrop": "transparent"})
+LOOKS: list[Json] = [{}, {"environment": "sky"}, {"floor": True, "backdrop": "transparent"}]
 
 
 def write_manifest(models: list[Path], renders: int, folder: Path) -> Path:
@@ -66,9 +66,8 @@ def main() -> int:
     fifths = np.array_split(rounds, 5)
     for number, part in enumerate(fifths, 1):
         resident, counted = part.mean((0, 1))
-        print(
-            f"fifth {number}: resident {resident:7.1f} MiB, at most {part[..., 0].max():7.1f}; counted {counted:8.3f} MiB"
-        )
+        most = part[..., 0].max()
+        print(f"fifth {number}: resident {resident:7.1f} MiB, at most {most:7.1f}; counted {counted:8.3f} MiB")
     growth = fifths[-1][..., 0].mean() / fifths[1][..., 0].mean() - 1
     print(f"resident memory grew by {growth:+.1%} from the second fifth to the last")
     return int(growth > args.growth)

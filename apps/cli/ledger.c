@@ -18,7 +18,9 @@ static photic_status add_input(Ledger *ledger, const char *path, photic_error *e
     char key[PATH_MAX];
     canonical_path(path, key);
     bool is_output = json_is_string(json_object_get(ledger->files, key));
-    if (json_object_set_new_nocheck(ledger->files, key, json_true()) != 0) return out_of_memory(error);
+    /* A clash in a survey stops the series that would write the file. Any other must refuse each load alike. */
+    if ((!is_output || ledger->is_only_noting) && json_object_set_new_nocheck(ledger->files, key, json_true()) != 0)
+        return out_of_memory(error);
     return is_output ? refuse_overwriting(error, path) : PHOTIC_OK;
 }
 
@@ -35,14 +37,12 @@ photic_status ledger_add_inputs(Ledger *ledger, const Series *series, photic_err
 
 bool ledger_may_read(void *user, const char *path) {
     Ledger *ledger = user;
-    char key[PATH_MAX];
-    canonical_path(path, key);
+    photic_error unused;
     pthread_mutex_lock(&ledger->mutex);
-    bool is_output = json_is_string(json_object_get(ledger->files, key));
-    if (is_output) (void)snprintf(ledger->clash, sizeof ledger->clash, "%s", path);
-    bool is_entered = json_object_set_new_nocheck(ledger->files, key, json_true()) == 0;
+    photic_status status = add_input(ledger, path, &unused);
+    if (status == PHOTIC_INVALID) (void)snprintf(ledger->clash, sizeof ledger->clash, "%s", path);
     pthread_mutex_unlock(&ledger->mutex);
-    return is_entered && (!is_output || ledger->is_only_noting);
+    return status == PHOTIC_OK || ledger->is_only_noting;
 }
 
 typedef struct Entry {

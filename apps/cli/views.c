@@ -66,25 +66,24 @@ static photic_status read_cameras(const Arguments *arguments, Views *views, phot
 }
 
 photic_status views_parse(const Arguments *arguments, const Views *earlier, Views *views, photic_error *error) {
-    const char *turntable = argument_value(arguments, "turntable"), *given = argument_value(arguments, "views");
+    const char *flag = argument_value(arguments, "turntable") ? "turntable" : "views";
+    const char *given = argument_value(arguments, flag);
     *views = (Views){.elevations = {-30, 60}};
-    if (turntable || given)
-        views->kind = turntable ? VIEWS_TURNTABLE : is_whole_number(given) ? VIEWS_SEEDED : VIEWS_LISTED;
-    TRY(parse_spread(arguments, views, error));
-    double count = 0;
-    if (views->kind == VIEWS_LISTED) {
+    if (given && !strcmp(flag, "views") && !is_whole_number(given)) {
+        views->kind = VIEWS_LISTED;
         views->file = given;
         if (earlier && earlier->file && !strcmp(earlier->file, given))
             views->cameras = json_incref(earlier->cameras);
         else
             TRY(read_cameras(arguments, views, error));
-        count = (double)json_array_size(views->cameras);
-    } else if (views->kind != VIEWS_NONE) {
-        TRY(parse_whole(turntable ? "turntable" : "views", turntable ? turntable : given, 1, MOST_VIEWS, &count,
-                        error));
+        views->count = json_array_size(views->cameras);
+    } else if (given) {
+        double count = 0;
+        TRY(parse_whole(flag, given, 1, MOST_VIEWS, &count, error));
+        views->kind = !strcmp(flag, "views") ? VIEWS_SEEDED : VIEWS_TURNTABLE;
+        views->count = (size_t)count;
     }
-    views->count = (size_t)count;
-    return PHOTIC_OK;
+    return parse_spread(arguments, views, error);
 }
 
 void views_free(Views *views) { json_decref(views->cameras); }

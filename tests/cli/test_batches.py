@@ -218,6 +218,14 @@ def test_no_picture_replaces_the_texture_of_a_later_model(photic, render, flags,
     assert Image.open(photic.folder / texture).size == (2, 2)
 
 
+def test_no_later_line_replaces_the_texture_of_its_own_model(photic, render):
+    textured(photic.folder, "table", "wood1.png")
+    lines = [{"model": "table.obj", "output": "a.png"}, {"model": "table.obj", "output": "wood#.png", "turntable": 2}]
+    write_manifest(photic.folder / "m.jsonl", lines)
+    assert "wood1.png is an input" in render("--manifest", "m.jsonl", status=1).stderr
+    assert Image.open(photic.folder / "wood1.png").size == (2, 2)
+
+
 def test_bad_files_are_reported_and_the_rest_go_on(photic, render):
     card(photic.folder / "a.glb")
     card(photic.folder / "z.glb", {"red": (1, 0, 0)})
