@@ -138,6 +138,7 @@ static void add_mesh(Hasher *hasher, uint32_t index) {
     for (int set = 0; set < 2; set++) add_array(hasher, mesh->uvs[set], 2 * (size_t)mesh->vertex_count);
     add_array(hasher, mesh->tangents, mesh->vertex_count);
     add_array(hasher, mesh->colors, mesh->vertex_count);
+    if (mesh->drifts) add_array(hasher, mesh->drifts, mesh->vertex_count);
     add_array(hasher, mesh->drifts, mesh->vertex_count);
 }
 
@@ -149,8 +150,9 @@ static void add_object(Hasher *hasher, const SceneObject *object) {
     add_transform(hasher, &object->transform);
     add_field(hasher, object->color);
     add_array(hasher, object->copies, object->copy_count);
+    if (object->details) add_array(hasher, object->details, object->copy_count);
     for (uint32_t slot = 0; slot < object_mesh(scene, object)->slot_count; slot++)
-        add_material(hasher, scene->slots.items[object->first_slot + slot]);
+        add_material(hasher, object_slots(scene, object)[slot]);
     if (object->motion != NONE) add_transform(hasher, &scene->motions.items[object->motion]);
 }
 
