@@ -35,6 +35,20 @@ PHOTIC_API double photic_display_get_exposure(const photic_display *display);
  */
 PHOTIC_API void photic_display_cancel(photic_display *display);
 
+/* A copy of a render's picture. One thread can denoise it, with a display of its own, while another samples. */
+typedef struct photic_snapshot photic_snapshot;
+
+/* Copies what this display needs to save the render to `path`, or with NULL to read it. Call it where the render is
+ * not sampling, such as in its progress callback. Destroy a snapshot before the display's engine. */
+PHOTIC_API photic_status photic_display_take_snapshot(photic_display *display, photic_render *render, const char *path,
+                                                      photic_snapshot **snapshot, photic_error *error);
+PHOTIC_API void photic_snapshot_destroy(photic_snapshot *snapshot);
+/* These give what photic_display_read and photic_display_save would have given when the snapshot was taken. */
+PHOTIC_API photic_status photic_display_read_snapshot(photic_display *display, const photic_snapshot *snapshot,
+                                                      uint8_t *rgba, size_t count, photic_error *error);
+PHOTIC_API photic_status photic_display_save_snapshot(photic_display *display, const photic_snapshot *snapshot,
+                                                      const char *path, photic_error *error);
+
 /* Each plane has 4 floats for each pixel, of which the first 3 count. A graded file may lack guides. */
 typedef struct photic_denoise_input {
     uint32_t width, height;

@@ -37,6 +37,9 @@ typedef struct photic_output_image {
 /* Traces the outputs if need be. The pixels are the render's, and hold until it converges or its outputs are set. */
 PHOTIC_API photic_status photic_render_get_output(photic_render *render, photic_output output,
                                                   photic_output_image *image, photic_error *error);
+/* The same with `pixels` at an address in the engine's CUDA context. Without a GPU this is PHOTIC_UNAVAILABLE. */
+PHOTIC_API photic_status photic_render_borrow_cuda_output(photic_render *render, photic_output output,
+                                                          photic_output_image *image, photic_error *error);
 /* A layer as a picture in 8-bit sRGB. `count` must be 4 × the output's width × height. */
 PHOTIC_API photic_status photic_render_draw_output(photic_render *render, photic_output output, uint32_t layer,
                                                    uint8_t *rgba, size_t count, photic_error *error);

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "api/outputs.h"
 #include "base/options.h"
 #include "io/file.h"
 
@@ -126,9 +125,7 @@ photic_status photic_render_read(photic_render *render, float *rgba, size_t coun
     return status;
 }
 
-photic_status clean_up(Display *display, Denoiser denoiser, const Picture *noisy, CleanPicture *clean,
-                       photic_error *error) {
-    photic_status status = denoise(display, denoiser, noisy, clean, error);
+photic_status heed_cancel(Display *display, photic_status status, photic_error *error) {
     return atomic_exchange(&display->is_cancelled, false) ? fail(error, PHOTIC_CANCELLED, "cancelled") : status;
 }
 
@@ -139,24 +136,24 @@ static photic_status develop_pixels(Display *display, Denoiser denoiser, const P
     TRY(check_count(count, size[0], size[1], error));
     target.image = (Image){size[0], size[1], 4, PHOTIC_UINT8, target.image.pixels};
     CleanPicture clean;
-    photic_status status = clean_up(display, denoiser, picture, &clean, error);
+    photic_status status = heed_cancel(display, denoise(display, denoiser, picture, &clean, error), error);
     if (status == PHOTIC_OK) status = display_develop(display, &clean.picture, &target, error);
     clean_picture_release(&clean);
     return status;
 }
 
-static bool restores_detail(const Display *display) {
-    return display->options.upscale_detail && display->options.upscale > 1 && !display->preview_size[0];
+static photic_status add_detail(const Display *display, photic_render *render, Picture *picture, photic_error *error) {
+    if (!display->options.upscale_detail || display->options.upscale == 1 || display->preview_size[0]) return PHOTIC_OK;
+    uint32_t size[2] = {picture->width, picture->height};
+    TRY(upscale_size(display, size, error));
+    return lend_detail(&render->render, size, picture, error);
 }
 
 photic_status picture_for(const Display *display, photic_render *render, Denoiser denoiser, bool is_developed,
                           Picture *picture, photic_error *error) {
     TRY(picture_of(render, denoiser != DENOISER_NONE, picture, error));
     if (denoiser == DENOISER_OWN) TRY(lend_to_denoiser(render, display->own_denoiser_outputs, picture, error));
-    if (!is_developed || !restores_detail(display)) return PHOTIC_OK;
-    uint32_t size[2] = {picture->width, picture->height};
-    TRY(upscale_size(display, size, error));
-    return lend_colors(render, size, picture, error);
+    return is_developed ? add_detail(display, render, picture, error) : PHOTIC_OK;
 }
 
 static photic_status read_pixels(photic_display *display, photic_render *render, Target target, size_t count,
@@ -166,8 +163,9 @@ static photic_status read_pixels(photic_display *display, photic_render *render,
     Denoiser denoiser = DENOISER_NONE;
     Picture picture;
     TRY(denoiser_choose(&display->display, false, &denoiser, error));
-    if (denoiser == DENOISER_NONE && !restores_detail(&display->display) && engine_of(render) == display->engine &&
-        picture_on_gpu(render, &picture) && !display_will_measure(&display->display, &picture)) {
+    if (denoiser == DENOISER_NONE && engine_of(render) == display->engine && picture_on_gpu(render, &picture) &&
+        !display_will_measure(&display->display, &picture)) {
+        TRY(add_detail(&display->display, render, &picture, error));
         photic_status status = develop_pixels(&display->display, denoiser, &picture, target, count, error);
         /* The host has the samples too, but a fault also ends the memory of a target on the GPU. */
         if (status != PHOTIC_UNAVAILABLE || target.is_on_gpu) return status;
@@ -184,4 +182,15 @@ photic_status photic_display_read(photic_display *display, photic_render *render
 photic_status photic_display_read_cuda(photic_display *display, photic_render *render, uint8_t *rgba, size_t count,
                                        photic_error *error) {
     return read_pixels(display, render, (Target){.image.pixels = rgba, .is_on_gpu = true}, count, error);
+}
+
+photic_status photic_display_read_snapshot(photic_display *display, const photic_snapshot *snapshot, uint8_t *rgba,
+                                           size_t count, photic_error *error) {
+    REQUIRE(display);
+    REQUIRE(snapshot);
+    REQUIRE(rgba);
+    Denoiser denoiser = DENOISER_NONE;
+    TRY(denoiser_choose(&display->display, false, &denoiser, error));
+    return develop_pixels(&display->display, denoiser, &snapshot->subject.picture, (Target){.image.pixels = rgba},
+                          count, error);
 }

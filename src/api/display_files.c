@@ -1,7 +1,7 @@
 /* The display's calls that write files. */
 #include "api/display.h"
-#include "api/outputs.h"
 #include "base/options.h"
+#include "display/light_groups.h"
 #include "io/file.h"
 #include "io/image_file.h"
 #include "io/saved_picture.h"
@@ -13,7 +13,6 @@ typedef struct Plan {
     uint32_t bits;
     bool is_pq;
     Denoiser denoiser;
-    photic_render *outputs_of; /* NULL, or the render whose surface outputs go with it */
 } Plan;
 
 static photic_status make_plan(photic_display *display, const char *path, Plan *plan, photic_error *error) {
@@ -21,7 +20,6 @@ static photic_status make_plan(photic_display *display, const char *path, Plan *
     const photic_display_options *options = &display->display.options;
     const ImageFormat *format = &plan->format;
     plan->path = path;
-    plan->outputs_of = NULL;
     TRY(image_format_of(path, &plan->format, error));
     plan->is_pq = is_given(options->hdr_peak) && !format->holds_floats;
     plan->bits = options->bits ? (uint32_t)options->bits : plan->is_pq ? 16 : format->bits;
@@ -38,22 +36,22 @@ photic_status photic_display_check(photic_display *display, const char *path, ph
     return make_plan(display, path, &plan, error);
 }
 
-static photic_status save_radiance(const Display *display, const Picture *picture, const Plan *plan,
+static photic_status save_radiance(const Display *display, const Subject *subject, const Plan *plan,
                                    photic_error *error) {
+    const Picture *picture = &subject->picture;
     Image image;
     TRY(image_create_plane(display->host->memory, picture->width, picture->height, PHOTIC_FLOAT, &image, error));
     Layer layer = {"", picture->backdrop.is_transparent ? "RGBA" : "RGB", plan->bits == 16 ? LAYER_HALF : LAYER_FLOAT,
                    image.pixels, 4};
     Layers layers = {picture->width, picture->height, &layer, 1, .has_real_units = picture->has_real_units};
     photic_status status = picture_compose(display->host, display->devices, picture, image.pixels, error);
-    if (status == PHOTIC_OK)
-        status = plan->outputs_of ? save_with_outputs(plan->outputs_of, plan->path, &layers, error)
-                                  : layers_save(display->host, plan->path, &layers, error);
+    if (status == PHOTIC_OK) status = save_with_outputs(display->host, &subject->outputs, plan->path, &layers, error);
     memory_free(image.pixels);
     return status;
 }
 
-static photic_status save_developed(Display *display, const Picture *picture, const Plan *plan, photic_error *error) {
+static photic_status save_developed(Display *display, const Subject *subject, const Plan *plan, photic_error *error) {
+    const Picture *picture = &subject->picture;
     uint32_t size[2] = {picture->width, picture->height};
     Image image;
     TRY(display_size(display, size, error));
@@ -61,41 +59,73 @@ static photic_status save_developed(Display *display, const Picture *picture, co
                            &image, error));
     ImageEncoding encoding = {(int)display->options.quality, plan->is_pq};
     photic_status status = display_develop(display, picture, &(Target){.image = image, .is_pq = plan->is_pq}, error);
-    if (status == PHOTIC_OK && plan->outputs_of)
-        status = save_output_pictures(plan->outputs_of, is_given(display->exposure) ? display->exposure : 0, plan->path,
-                                      error);
+    if (status == PHOTIC_OK)
+        status = save_output_pictures(display->host, &subject->outputs,
+                                      is_given(display->exposure) ? display->exposure : 0, plan->path, error);
     if (status == PHOTIC_OK) status = image_save(display->host, plan->path, &image, &encoding, error);
     memory_free(image.pixels);
     return status;
 }
 
-static photic_status save(Display *display, Picture picture, const Plan *plan, photic_error *error) {
+static photic_status save_clean(Display *display, Subject *subject, const Plan *plan, photic_error *error) {
     float paper = plan->format.holds_floats ? 0 : 1;
-    if (picture.backdrop.is_transparent && !plan->format.has_alpha)
-        picture.backdrop = (Backdrop){.color = {paper, paper, paper}};
+    if (subject->picture.backdrop.is_transparent && !plan->format.has_alpha)
+        subject->picture.backdrop = (Backdrop){.color = {paper, paper, paper}};
+    return plan->format.holds_floats ? save_radiance(display, subject, plan, error)
+                                     : save_developed(display, subject, plan, error);
+}
+
+static photic_status save(Display *display, Subject subject, const Plan *plan, photic_error *error) {
     CleanPicture clean;
-    photic_status status = clean_up(display, plan->denoiser, &picture, &clean, error);
-    if (status == PHOTIC_OK)
-        status = plan->format.holds_floats ? save_radiance(display, &clean.picture, plan, error)
-                                           : save_developed(display, &clean.picture, plan, error);
+    Quad *clean_groups = NULL;
+    photic_output_image *groups = &subject.outputs.images[PHOTIC_OUTPUT_LIGHT_GROUPS];
+    photic_status status = denoise(display, plan->denoiser, &subject.picture, &clean, error);
+    if (status == PHOTIC_OK && groups->pixels && plan->denoiser != DENOISER_NONE) {
+        status = denoise_light_groups(display, plan->denoiser, &subject.picture, &clean.picture, groups, &clean_groups,
+                                      error);
+        groups->pixels = clean_groups;
+    }
+    subject.picture = clean.picture;
+    status = heed_cancel(display, status, error);
+    if (status == PHOTIC_OK) status = save_clean(display, &subject, plan, error);
+    memory_free(clean_groups);
     clean_picture_release(&clean);
     return status;
 }
 
-static photic_status save_render(photic_display *display, photic_render *render, const char *path,
-                                 photic_error *error) {
+photic_status gather_subject(photic_display *display, photic_render *render, const char *path, Subject *subject,
+                             photic_error *error) {
+    Plan plan = {.path = NULL};
+    TRY(path ? make_plan(display, path, &plan, error)
+             : denoiser_choose(&display->display, false, &plan.denoiser, error));
+    TRY(picture_for(&display->display, render, plan.denoiser, !plan.format.holds_floats, &subject->picture, error));
+    return path ? gather_outputs(render, &subject->outputs, error) : PHOTIC_OK;
+}
+
+static photic_status save_subject(photic_display *display, const Subject *subject, const char *path,
+                                  photic_error *error) {
     Plan plan;
-    Picture picture;
     TRY(make_plan(display, path, &plan, error));
-    TRY(picture_for(&display->display, render, plan.denoiser, !plan.format.holds_floats, &picture, error));
-    if (render->render.options.aov) TRY(prepare_outputs(plan.outputs_of = render, error));
-    return save(&display->display, picture, &plan, error);
+    return save(&display->display, *subject, &plan, error);
 }
 
 photic_status photic_display_save(photic_display *display, photic_render *render, const char *path,
                                   photic_error *error) {
-    if (!render) return missing("render", error);
-    return memory_explain(&engine_of(render)->memory, save_render(display, render, path, error), error);
+    REQUIRE(display);
+    REQUIRE(render);
+    REQUIRE(path);
+    Subject subject = {.outputs.kinds = 0};
+    photic_status status = gather_subject(display, render, path, &subject, error);
+    if (status == PHOTIC_OK) status = save_subject(display, &subject, path, error);
+    output_set_release(&subject.outputs);
+    return memory_explain(&engine_of(render)->memory, status, error);
+}
+
+photic_status photic_display_save_snapshot(photic_display *display, const photic_snapshot *snapshot, const char *path,
+                                           photic_error *error) {
+    REQUIRE(display);
+    REQUIRE(snapshot);
+    return memory_explain(&display->engine->memory, save_subject(display, &snapshot->subject, path, error), error);
 }
 
 photic_status photic_display_grade(photic_display *display, const char *input, const char *path, photic_error *error) {
@@ -104,7 +134,7 @@ photic_status photic_display_grade(photic_display *display, const char *input, c
     SavedPicture saved;
     TRY(make_plan(display, path, &plan, error));
     photic_status status = saved_picture_load(&display->engine->memory, input, &saved, error);
-    if (status == PHOTIC_OK) status = save(&display->display, saved.picture, &plan, error);
+    if (status == PHOTIC_OK) status = save(&display->display, (Subject){.picture = saved.picture}, &plan, error);
     saved_picture_release(&saved);
     return memory_explain(&display->engine->memory, status, error);
 }

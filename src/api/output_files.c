@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "display/output_pictures.h"
 #include "io/file.h"
-#include "render/cryptomatte.h"
-#include "render/naming.h"
 
 enum { MOST_LAYERS = 64, LAYER_NAME_SIZE = 128, MATTE_KEYS = 4 };
 
@@ -14,7 +12,6 @@ typedef struct Sheet {
     size_t count;
     Attribute attributes[MATTE_TYPES * MATTE_KEYS];
     char keys[MATTE_TYPES * MATTE_KEYS][LAYER_NAME_SIZE];
-    char *manifests[MATTE_TYPES];
 } Sheet;
 
 static void add_layer(Sheet *sheet, const char *name, const char *channels, LayerType type, const void *pixels) {
@@ -44,20 +41,24 @@ static bool needs_32_bits(photic_output kind) {
            kind == PHOTIC_OUTPUT_MOTION;
 }
 
-static void name_light_group(const OutputImage *image, uint32_t layer, char name[LAYER_NAME_SIZE]) {
+static void name_light_group(const photic_output_image *image, uint32_t layer, char name[LAYER_NAME_SIZE]) {
     bool is_rest = layer + 1 == image->layer_count;
     text_format(name, LAYER_NAME_SIZE, "%s%s", is_rest ? "other_light" : "light_", is_rest ? "" : image->groups[layer]);
 }
 
-static void add_light_groups(Sheet *sheet, const OutputImage *image, LayerType type) {
+static const Quad *layer_of(const photic_output_image *image, uint32_t layer) {
+    return (const Quad *)image->pixels + (size_t)layer * image->width * image->height;
+}
+
+static void add_light_groups(Sheet *sheet, const photic_output_image *image, LayerType type) {
     for (uint32_t layer = 0; layer < image->layer_count; layer++) {
         char name[LAYER_NAME_SIZE];
         name_light_group(image, layer, name);
-        add_layer(sheet, name, "RGB", type, image->pixels + (size_t)layer * image->width * image->height);
+        add_layer(sheet, name, "RGB", type, layer_of(image, layer));
     }
 }
 
-static void add_output(Sheet *sheet, photic_output kind, const OutputImage *image, LayerType type) {
+static void add_output(Sheet *sheet, photic_output kind, const photic_output_image *image, LayerType type) {
     char name[OUTPUT_NAME_SIZE];
     output_name(kind, name);
     if (kind == PHOTIC_OUTPUT_ID) {
@@ -66,7 +67,7 @@ static void add_output(Sheet *sheet, photic_output kind, const OutputImage *imag
     } else if (kind == PHOTIC_OUTPUT_CRYPTOMATTE) {
         for (uint32_t layer = 0; layer < image->layer_count; layer++) {
             text_format(name, sizeof name, "%s%02u", MATTE_NAMES[layer / MATTE_LAYERS], layer % MATTE_LAYERS);
-            add_layer(sheet, name, "rgba", LAYER_FLOAT, image->pixels + (size_t)layer * image->width * image->height);
+            add_layer(sheet, name, "rgba", LAYER_FLOAT, layer_of(image, layer));
         }
     } else {
         add_layer(sheet, name, channels_of(kind),
@@ -77,20 +78,17 @@ static void add_output(Sheet *sheet, photic_output kind, const OutputImage *imag
     }
 }
 
-static photic_status describe_mattes(const Render *render, Sheet *sheet, photic_error *error) {
+static void describe_mattes(const OutputSet *outputs, Sheet *sheet) {
     static const char *const KEYS[MATTE_KEYS] = {"name", "hash", "conversion", "manifest"};
     for (int type = 0; type < MATTE_TYPES; type++) {
-        sheet->manifests[type] = matte_manifest(render->scene, &render->commit->flat, type);
-        if (!sheet->manifests[type]) return out_of_memory(error);
         const char *values[MATTE_KEYS] = {MATTE_NAMES[type], "MurmurHash3_32", "uint32_to_float32",
-                                          sheet->manifests[type]};
+                                          outputs->manifests[type]};
         for (int i = 0; i < MATTE_KEYS; i++) {
             char *key = sheet->keys[type * MATTE_KEYS + i];
             text_format(key, LAYER_NAME_SIZE, "cryptomatte/%07x/%s", matte_hash(MATTE_NAMES[type]) >> 4, KEYS[i]);
             sheet->attributes[type * MATTE_KEYS + i] = (Attribute){key, values[i]};
         }
     }
-    return PHOTIC_OK;
 }
 
 static photic_status write_line(void *text, FILE *file, photic_error *error) {
@@ -99,13 +97,10 @@ static photic_status write_line(void *text, FILE *file, photic_error *error) {
     return PHOTIC_OK;
 }
 
-static photic_status save_names(const Render *render, const char *path, photic_error *error) {
-    if (!(render->options.aov & (1u << PHOTIC_OUTPUT_ID | 1u << PHOTIC_OUTPUT_MASK))) return PHOTIC_OK;
-    char sibling[SIBLING_SIZE], *table = table_of_names(render->scene, &render->commit->flat);
+static photic_status save_names(const OutputSet *outputs, const char *path, photic_error *error) {
+    char sibling[SIBLING_SIZE];
     name_sibling(path, "names", ".json", sibling);
-    photic_status status = table ? file_replace(sibling, write_line, table, error) : out_of_memory(error);
-    memory_free(table);
-    return status;
+    return outputs->names ? file_replace(sibling, write_line, outputs->names, error) : PHOTIC_OK;
 }
 
 /* Outputs of another size than the picture's go to a second EXR. A PFM has too few channels for Cryptomatte. */
@@ -123,28 +118,28 @@ static photic_status save_beside(const Host *host, const char *path, Layers laye
 }
 
 /* The picture is written last, so that where it is, the files beside it are too. */
-static photic_status save_sheets(const Render *render, const char *path, const Layers *picture, Sheet *sheet,
-                                 photic_error *error) {
-    const Host *host = &render->commit->flat.host;
+photic_status save_with_outputs(const Host *host, const OutputSet *outputs, const char *path, const Layers *picture,
+                                photic_error *error) {
+    TRY(save_names(outputs, path, error));
+    Sheet sheet = {.layers = {picture->items[0]}, .count = 1};
     Layers layers = *picture, light = *picture;
-    uint32_t kinds = render->options.aov;
+    uint32_t kinds = outputs->kinds;
     bool is_exr = path_has_extension(path, ".exr"), has_mattes = kinds >> PHOTIC_OUTPUT_CRYPTOMATTE & 1;
-    sheet->layers[sheet->count++] = picture->items[0];
     if (kinds >> PHOTIC_OUTPUT_LIGHT_GROUPS & 1)
-        add_light_groups(sheet, &render->outputs.images[PHOTIC_OUTPUT_LIGHT_GROUPS], picture->items[0].type);
-    light.items = sheet->layers;
-    light.count = sheet->count;
+        add_light_groups(&sheet, &outputs->images[PHOTIC_OUTPUT_LIGHT_GROUPS], picture->items[0].type);
+    light.items = sheet.layers;
+    light.count = sheet.count;
     for (int kind = 0; kind < PHOTIC_OUTPUT_COUNT; kind++) {
-        const OutputImage *image = &render->outputs.images[kind];
+        const photic_output_image *image = &outputs->images[kind];
         if (!(kinds >> kind & 1) || kind == PHOTIC_OUTPUT_LIGHT_GROUPS) continue;
         layers.width = image->width;
         layers.height = image->height;
-        add_output(sheet, kind, image, picture->items[0].type);
+        add_output(&sheet, kind, image, picture->items[0].type);
     }
-    if (has_mattes) TRY(describe_mattes(render, sheet, error));
-    layers.items = sheet->layers;
-    layers.count = sheet->count;
-    layers.attributes = sheet->attributes;
+    if (has_mattes) describe_mattes(outputs, &sheet);
+    layers.items = sheet.layers;
+    layers.count = sheet.count;
+    layers.attributes = sheet.attributes;
     layers.attribute_count = has_mattes ? MATTE_TYPES * MATTE_KEYS : 0;
     if (is_exr && layers.width == picture->width && layers.height == picture->height)
         return layers_save(host, path, &layers, error);
@@ -155,21 +150,12 @@ static photic_status save_sheets(const Render *render, const char *path, const L
     return layers_save(host, path, &light, error);
 }
 
-photic_status save_with_outputs(photic_render *render, const char *path, const Layers *picture, photic_error *error) {
-    TRY(save_names(&render->render, path, error));
-    Sheet sheet = {.count = 0};
-    photic_status status = save_sheets(&render->render, path, picture, &sheet, error);
-    for (int type = 0; type < MATTE_TYPES; type++) memory_free(sheet.manifests[type]);
-    return status;
-}
-
-static photic_status save_drawn(const Render *render, photic_output kind, uint32_t layer, double exposure,
-                                const char *path, photic_error *error) {
-    const Host *host = &render->commit->flat.host;
-    photic_output_image output = public_output(&render->outputs.images[kind]);
+static photic_status save_drawn(const Host *host, const OutputSet *outputs, photic_output kind, uint32_t layer,
+                                double exposure, const char *path, photic_error *error) {
+    photic_output_image output = outputs->images[kind];
     char name[LAYER_NAME_SIZE], sibling[SIBLING_SIZE];
     output_name(kind, name);
-    if (kind == PHOTIC_OUTPUT_LIGHT_GROUPS) name_light_group(&render->outputs.images[kind], layer, name);
+    if (kind == PHOTIC_OUTPUT_LIGHT_GROUPS) name_light_group(&outputs->images[kind], layer, name);
     name_sibling(path, kind == PHOTIC_OUTPUT_CRYPTOMATTE ? MATTE_NAMES[layer / MATTE_LAYERS] : name, NULL, sibling);
     Image image;
     TRY(image_create_plane(host->memory, output.width, output.height, PHOTIC_UINT8, &image, error));
@@ -179,11 +165,11 @@ static photic_status save_drawn(const Render *render, photic_output kind, uint32
     return status;
 }
 
-photic_status save_output_pictures(photic_render *render, double exposure, const char *path, photic_error *error) {
-    const Render *own = &render->render;
+photic_status save_output_pictures(const Host *host, const OutputSet *outputs, double exposure, const char *path,
+                                   photic_error *error) {
     for (int kind = 0; kind < PHOTIC_OUTPUT_COUNT; kind++)
-        for (uint32_t layer = 0; own->options.aov >> kind & 1 && layer < own->outputs.images[kind].layer_count;
+        for (uint32_t layer = 0; layer < outputs->images[kind].layer_count;
              layer += kind == PHOTIC_OUTPUT_CRYPTOMATTE ? MATTE_LAYERS : 1)
-            TRY(save_drawn(own, kind, layer, exposure, path, error));
-    return save_names(own, path, error);
+            TRY(save_drawn(host, outputs, kind, layer, exposure, path, error));
+    return save_names(outputs, path, error);
 }

@@ -35,10 +35,11 @@ static photic_status split_by_groups(photic_render *render, OutputImage *image, 
     size_t count = film_pixel_count(film), groups = film->view.light_group_count;
     Picture picture;
     TRY(picture_of(render, false, &picture, error));
-    if (!image->pixels) image->pixels = allocate_plane(engine->host.memory, Quad, (groups + 1) * count);
-    if (!image->pixels) return out_of_memory(error);
+    Quad *pixels = image->pixels ?: allocate_plane(engine->host.memory, Quad, (groups + 1) * count);
+    if (!pixels) return out_of_memory(error);
+    cuda_image_destroy(image->on_gpu);
     *image = (OutputImage){
-        picture.width, picture.height, (uint32_t)groups + 1, 0, image->pixels, film->commit->flat.light_groups};
+        picture.width, picture.height, (uint32_t)groups + 1, 0, pixels, film->commit->flat.light_groups, NULL};
     Quad *rest = image->pixels + groups * count;
     TRY(picture_compose(&engine->host, &engine->devices, &picture, rest, error));
     for (size_t group = 0; group < groups; group++) {
@@ -70,17 +71,25 @@ photic_status lend_to_denoiser(photic_render *render, uint32_t kinds, Picture *p
     return PHOTIC_OK;
 }
 
-photic_status lend_colors(photic_render *render, const uint32_t upscaled[2], Picture *picture, photic_error *error) {
-    OutputImage *colors = render->render.colors;
-    TRY(colors_update(&render->render, picture->width, picture->height, &colors[0], error));
-    TRY(colors_update(&render->render, upscaled[0], upscaled[1], &colors[1], error));
-    picture->colors = colors[0].pixels;
-    picture->fine_colors = colors[1].pixels;
+static bool has_kind(const OutputSet *outputs, photic_output kind) { return outputs->kinds >> kind & 1; }
+
+photic_status gather_outputs(photic_render *render, OutputSet *outputs, photic_error *error) {
+    Render *own = &render->render;
+    outputs->kinds = own->options.aov;
+    TRY(update(render, request_of(&own->options), &own->outputs, error));
+    for (int kind = 0; kind < PHOTIC_OUTPUT_COUNT; kind++)
+        if (has_kind(outputs, kind)) outputs->images[kind] = public_output(&own->outputs.images[kind]);
+    bool has_numbers = has_kind(outputs, PHOTIC_OUTPUT_ID) || has_kind(outputs, PHOTIC_OUTPUT_MASK);
+    if (has_numbers && !(outputs->names = table_of_names(own->scene, &own->commit->flat))) return out_of_memory(error);
+    for (int type = 0; type < MATTE_TYPES && has_kind(outputs, PHOTIC_OUTPUT_CRYPTOMATTE); type++)
+        if (!(outputs->manifests[type] = matte_manifest(own->scene, &own->commit->flat, type)))
+            return out_of_memory(error);
     return PHOTIC_OK;
 }
 
-photic_status prepare_outputs(photic_render *render, photic_error *error) {
-    return update(render, request_of(&render->render.options), &render->render.outputs, error);
+void output_set_release(OutputSet *outputs) {
+    memory_free(outputs->names);
+    for (int type = 0; type < MATTE_TYPES; type++) memory_free(outputs->manifests[type]);
 }
 
 photic_status photic_render_get_output(photic_render *render, photic_output kind, photic_output_image *image,
@@ -98,6 +107,21 @@ photic_status photic_render_get_output(photic_render *render, photic_output kind
     if (kind != PHOTIC_OUTPUT_LIGHT_GROUPS) request.kinds &= ~(1u << PHOTIC_OUTPUT_LIGHT_GROUPS);
     TRY(update(render, request, &render->render.outputs, error));
     *image = public_output(&render->render.outputs.images[kind]);
+    return PHOTIC_OK;
+}
+
+photic_status photic_render_borrow_cuda_output(photic_render *render, photic_output kind, photic_output_image *image,
+                                               photic_error *error) {
+    REQUIRE(render);
+    Device *device = devices_preferred(&engine_of(render)->devices);
+    if (device->kind != PHOTIC_DEVICE_CUDA) return fail(error, PHOTIC_UNAVAILABLE, "the engine has no GPU");
+    TRY(photic_render_get_output(render, kind, image, error));
+    OutputImage *own = &render->render.outputs.images[kind];
+    if ((image->pixels = cuda_image_address(own->on_gpu))) return PHOTIC_OK;
+    if (!own->on_gpu && !(own->on_gpu = cuda_image_create(device))) return out_of_memory(error);
+    float *address = NULL;
+    TRY(cuda_image_prepare(own->on_gpu, &own->pixels->x, memory_size(own->pixels) / sizeof(float), &address, error));
+    image->pixels = address;
     return PHOTIC_OK;
 }
 

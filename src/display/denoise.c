@@ -137,42 +137,44 @@ static Region occupied_region(const Survey *survey) {
 typedef struct OwnCall {
     const Display *display;
     const Picture *picture;
-    const void *outputs[PHOTIC_OUTPUT_COUNT];
 } OwnCall;
 
-/* The planes are the output, the colour and the guides. */
+enum { OWN_RESULT, OWN_COLOR, OWN_ALBEDO, OWN_NORMAL, OWN_OUTPUTS /* on a GPU, all of them one after the other */ };
+
 static photic_status call_with_planes(const void *context, void *const *planes, photic_error *error) {
     const OwnCall *call = context;
-    photic_denoise_input input = {call->picture->width, call->picture->height, planes[1], planes[2], planes[3], {NULL}};
-    memcpy(input.outputs, call->outputs, sizeof input.outputs);
-    if (call->display->own_denoiser(call->display->own_denoiser_user, &input, planes[0])) return PHOTIC_OK;
+    const Picture *picture = call->picture;
+    photic_denoise_input input = {picture->width,     picture->height,    planes[OWN_COLOR],
+                                  planes[OWN_ALBEDO], planes[OWN_NORMAL], {NULL}};
+    for (size_t kind = 0, offset = 0; kind < PHOTIC_OUTPUT_COUNT; offset += memory_size(picture->outputs[kind++]))
+        if (picture->outputs[kind])
+            input.outputs[kind] =
+                planes[OWN_OUTPUTS] ? (char *)planes[OWN_OUTPUTS] + offset : (const void *)picture->outputs[kind];
+    if (call->display->own_denoiser(call->display->own_denoiser_user, &input, planes[OWN_RESULT])) return PHOTIC_OK;
     return fail(error, PHOTIC_FAILED, "the application's denoiser failed");
 }
 
-static photic_status note_address(const void *place, void *const *planes, photic_error *error) {
-    (void)error;
-    *(const void **)place = planes[0];
-    return PHOTIC_OK;
-}
-
-static photic_status call_on_gpu(OwnCall *call, void *const *planes, photic_error *error) {
-    size_t size = sizeof(Quad) * call->picture->width * call->picture->height;
+static photic_status call_on_gpu(const OwnCall *call, void *const *planes, photic_error *error) {
+    const Quad *const *outputs = call->picture->outputs;
+    size_t size = sizeof(Quad) * call->picture->width * call->picture->height, total = 0;
+    for (int kind = 0; kind < PHOTIC_OUTPUT_COUNT; kind++) total += memory_size(outputs[kind]);
+    char *joined = total ? allocate_plane(call->display->host->memory, char, total) : NULL;
+    if (total && !joined) return out_of_memory(error);
+    for (size_t kind = 0, offset = 0; kind < PHOTIC_OUTPUT_COUNT; offset += memory_size(outputs[kind++]))
+        if (joined && outputs[kind]) memcpy(joined + offset, outputs[kind], memory_size(outputs[kind]));
     ImageProgram program = {0};
-    StepPlanes on_gpu;
-    for (int i = 0; i < IMAGE_STEP_PLANES; i++)
-        on_gpu[i] = add_plane(&program, i ? PLANE_INPUT : PLANE_OUTPUT, planes[i], size);
-    for (const void **output = call->outputs; output < call->outputs + PHOTIC_OUTPUT_COUNT; output++)
-        if (*output)
-            add_call(&program, (ImageCall){.run = note_address, .context = output},
-                     (StepPlanes){add_plane(&program, PLANE_INPUT, *output, memory_size(*output))});
+    StepPlanes on_gpu = {[OWN_OUTPUTS] = add_plane(&program, PLANE_INPUT, joined, total)};
+    for (int i = 0; i < OWN_OUTPUTS; i++)
+        on_gpu[i] = add_plane(&program, i == OWN_RESULT ? PLANE_OUTPUT : PLANE_INPUT, planes[i], size);
     add_call(&program, (ImageCall){.run = call_with_planes, .context = call}, on_gpu);
-    return run_image_program(call->display->devices, &program, error);
+    photic_status status = run_image_program(call->display->devices, &program, error);
+    memory_free(joined);
+    return status;
 }
 
 static photic_status call_own_denoiser(const Display *display, const Picture *picture, const Quad *color, Quad *clean,
                                        photic_error *error) {
-    OwnCall call = {display, picture, {NULL}};
-    memcpy(call.outputs, picture->outputs, sizeof call.outputs);
+    OwnCall call = {display, picture};
     void *planes[IMAGE_STEP_PLANES] = {clean, (void *)color, (void *)picture->albedo, (void *)picture->normal};
     TRY(display->do_callbacks_use_gpu ? call_on_gpu(&call, planes, error) : call_with_planes(&call, planes, error));
     image_mend(&(Image){picture->width, picture->height, 4, PHOTIC_FLOAT, clean});

@@ -154,22 +154,21 @@ typedef struct Job {
     size_t largest_pass; /* in bytes */
 } Job;
 
+static ImagePlane *add_guides(ImageProgram *program, const GuidePlanes *guides) {
+    return guides->film ? add_plane(program, PLANE_OF_FILM, guides->film, 0)
+                        : add_plane(program, PLANE_INPUT, guides->planes, guide_planes_size(guides));
+}
+
 static void add_detailed_upscale(ImageProgram *program, const Picture *picture, ImageStep step, ImagePlane *graded,
                                  ImagePlane *out) {
-    ImagePlane *colors = add_input(program, picture, picture->colors),
-               *slopes = add_scratch(program, picture->width, picture->height);
-    ImagePlane *plain = add_scratch(program, step.width, step.height),
-               *plain_colors = add_scratch(program, step.width, step.height);
-    ImagePlane *fine_colors =
-        add_plane(program, PLANE_INPUT, picture->fine_colors, quads_size(step.width, step.height));
-    ImageStep to_floats = step, fitting = step;
-    to_floats.code.bits = 32;
+    ImagePlane *guides = add_guides(program, &picture->detail[0]);
+    ImagePlane *slopes = add_scratch(program, picture->width, 3 * picture->height);
+    ImageStep fitting = step;
     fitting.width = picture->width;
     fitting.height = picture->height;
-    add_step(program, to_floats, IMAGE_UPSCALE, (StepPlanes){plain, graded});
-    add_step(program, to_floats, IMAGE_UPSCALE, (StepPlanes){plain_colors, colors});
-    add_step(program, fitting, IMAGE_FIT_DETAIL, (StepPlanes){slopes, graded, colors});
-    add_step(program, step, IMAGE_ADD_DETAIL, (StepPlanes){out, plain, slopes, fine_colors, plain_colors});
+    add_step(program, fitting, IMAGE_FIT_DETAIL, (StepPlanes){slopes, graded, guides});
+    add_step(program, step, IMAGE_UPSCALE,
+             (StepPlanes){out, graded, guides, slopes, add_guides(program, &picture->detail[1])});
 }
 
 static void add_stretch(ImageProgram *program, ImageStep step, ImagePlane *graded, ImagePlane *out) {
@@ -208,7 +207,7 @@ static void add_grade(ImageProgram *program, const Job *job, uint32_t bits, Imag
     if (graded == out) return;
     if (stretches)
         add_stretch(program, upscaling, graded, out);
-    else if (picture->fine_colors)
+    else if (picture->detail[1].width == upscaling.width && picture->detail[1].height == upscaling.height)
         add_detailed_upscale(program, picture, upscaling, graded, out);
     else
         add_step(program, upscaling, IMAGE_UPSCALE, (StepPlanes){out, graded});

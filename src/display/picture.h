@@ -10,6 +10,17 @@ typedef struct Backdrop {
     const Image *image; /* NULL, or a picture that covers the frame, times `color`; sRGB unless it holds floats */
 } Backdrop;
 
+/* The albedo's plane and then the normal's. */
+typedef struct GuidePlanes {
+    uint32_t width, height;
+    const Quad *planes;
+    const struct DeviceFilm *film; /* NULL, or the same on the GPU */
+} GuidePlanes;
+
+static inline size_t guide_planes_size(const GuidePlanes *guides) {
+    return 2 * sizeof(Quad) * guides->width * guides->height;
+}
+
 /* Planes hold RGB for width × height pixels, top row first; w means nothing. Over a backdrop B, a pixel is
  * radiance + transparency × B. */
 typedef struct Picture {
@@ -18,7 +29,7 @@ typedef struct Picture {
     const Quad *transparency;                 /* NULL where nothing shows through */
     const Quad *albedo, *normal;              /* the denoiser's guides; NULL unless they were asked for */
     const Quad *outputs[PHOTIC_OUTPUT_COUNT]; /* those that the application's denoiser asks for */
-    const Quad *colors, *fine_colors; /* NULL, or the surfaces', at this size and upscaled; w is their coverage */
+    GuidePlanes detail[2];                    /* zeros, or the guides at this size and upscaled */
     Backdrop backdrop;
     bool has_real_units;        /* lit by a sky or a model's own lamps, so exposure is measured by default */
     bool has_only_model_lamps;  /* they have turned the studio off, and nothing took its place */

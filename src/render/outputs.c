@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "device/cuda/cuda.h"
 #include "render/cryptomatte.h"
 #include "render/naming.h"
 #include "render/render.h"
@@ -13,8 +14,6 @@
 
 /* The outputs of one kind of film share its rays. */
 typedef enum { FILM_CENTRES, FILM_SURFACES, FILM_MATTES, FILM_SHADOWS, FILM_GUIDES, FILM_KINDS } FilmKind;
-
-enum { DETAIL_SAMPLES = 8 };
 
 /* Unless told otherwise, a film takes this share of the light's samples, within these limits. */
 static const struct {
@@ -44,8 +43,16 @@ static const struct {
                                   [PHOTIC_OUTPUT_LIGHT_GROUPS] = {FILM_KINDS, READING_COUNT},
                                   [PHOTIC_OUTPUT_CRYPTOMATTE] = {FILM_MATTES, READ_MATTES}};
 
+void output_image_free(OutputImage *image) {
+    memory_free(image->pixels);
+    cuda_image_destroy(image->on_gpu);
+    *image = (OutputImage){0};
+}
+
 void outputs_free(Outputs *outputs) {
-    for (int kind = 0; kind < PHOTIC_OUTPUT_COUNT; kind++) memory_free(outputs->images[kind].pixels);
+    for (int kind = 0; kind < PHOTIC_OUTPUT_COUNT; kind++) output_image_free(&outputs->images[kind]);
+    if (outputs->fine_guides) accumulation_free(outputs->fine_guides);
+    memory_free(outputs->fine_guides);
     *outputs = (Outputs){0};
 }
 
@@ -161,9 +168,9 @@ static photic_status keep(const Render *render, const Film *film, photic_output 
     uint32_t layers = kind == PHOTIC_OUTPUT_CRYPTOMATTE ? MATTE_TYPES * MATTE_LAYERS : 1;
     Quad *pixels = allocate_plane(render->commit->flat.host.memory, Quad, layers * film_pixel_count(film));
     photic_status status = pixels ? resolve(render, film, kind, pixels, error) : out_of_memory(error);
-    memory_free(status == PHOTIC_OK ? image->pixels : pixels);
-    if (status == PHOTIC_OK)
-        *image = (OutputImage){film->view.width, film->view.height, layers, (uint32_t)film->samples, pixels, NULL};
+    OutputImage made = {film->view.width, film->view.height, layers, (uint32_t)film->samples, pixels, NULL, NULL};
+    output_image_free(status == PHOTIC_OK ? image : &made);
+    if (status == PHOTIC_OK) *image = made;
     return status;
 }
 
@@ -198,20 +205,28 @@ photic_status outputs_update(Render *render, OutputRequest request, Outputs *out
     return PHOTIC_OK;
 }
 
-photic_status colors_update(Render *render, uint32_t width, uint32_t height, OutputImage *colors, photic_error *error) {
-    if (colors->width == width && colors->height == height) return PHOTIC_OK;
-    Outputs both = {0};
-    uint32_t kinds = 1u << PHOTIC_OUTPUT_DIFFUSE_COLOR | 1u << PHOTIC_OUTPUT_SPECULAR_COLOR;
-    uint32_t samples = width == render->light.film.view.width ? 2 * DETAIL_SAMPLES : DETAIL_SAMPLES;
-    photic_status status = outputs_update(render, (OutputRequest){kinds, width, height, samples}, &both, error);
-    if (status == PHOTIC_OK) {
-        OutputImage sum = both.images[PHOTIC_OUTPUT_DIFFUSE_COLOR];
-        const Quad *specular = both.images[PHOTIC_OUTPUT_SPECULAR_COLOR].pixels;
-        for (size_t i = 0; i < (size_t)width * height; i++)
-            sum.pixels[i] = with_w(add(xyz(sum.pixels[i]), xyz(specular[i])), specular[i].w);
-        both.images[PHOTIC_OUTPUT_DIFFUSE_COLOR] = *colors;
-        *colors = sum;
-    }
-    outputs_free(&both);
-    return status;
+static photic_status lend_guides(Render *render, Accumulation *guides, uint32_t samples, bool stays_on_gpu,
+                                 GuidePlanes *planes, photic_error *error) {
+    const Film *film = &guides->film;
+    KernelView view = view_for(render, FILM_GUIDES, 0, planes->width, planes->height);
+    if (film->view.width != view.width || film->view.height != view.height) accumulation_free(guides);
+    if (!guides->schedule.is_finished || film->samples < samples)
+        TRY(trace_whole(render->commit, &view, samples, &render->cancel, guides, error));
+    planes->planes = film_plane(film, PLANE_ALBEDO);
+    if (stays_on_gpu && film->on_device && film->device->kind == PHOTIC_DEVICE_CUDA &&
+        cuda_film_is_alive(film->on_device))
+        planes->film = film->on_device;
+    return PHOTIC_OK;
+}
+
+photic_status lend_detail(Render *render, const uint32_t upscaled[2], Picture *picture, photic_error *error) {
+    Accumulation **fine = &render->outputs.fine_guides;
+    if (!*fine && !(*fine = allocate(render->commit->flat.host.memory, Accumulation, 1))) return out_of_memory(error);
+    picture->detail[0] = (GuidePlanes){.width = picture->width, .height = picture->height};
+    picture->detail[1] = (GuidePlanes){.width = upscaled[0], .height = upscaled[1]};
+    TRY(lend_guides(render, &render->guides, samples_for(render, FILM_GUIDES, 0), picture->film, &picture->detail[0],
+                    error));
+    /* Their noise goes straight into the picture. */
+    uint32_t samples = samples_for(render, picture->is_view_sharp ? FILM_SURFACES : FILM_GUIDES, 0);
+    return lend_guides(render, *fine, samples, picture->film, &picture->detail[1], error);
 }

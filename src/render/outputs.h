@@ -1,5 +1,6 @@
 /* Surface outputs: images besides the light, each traced when first needed by a film of its own, and then kept. */
 #pragma once
+#include "display/picture.h"
 #include "photic/outputs.h"
 #include "render/film.h"
 
@@ -9,11 +10,13 @@ typedef struct OutputImage {
     uint32_t samples;
     Quad *pixels; /* layer after layer; some kinds hold uint32_t */
     const char *const *groups;
+    struct CudaImage *on_gpu; /* NULL until it is borrowed there */
 } OutputImage;
 
 /* Outputs of one size. */
 typedef struct Outputs {
     OutputImage images[PHOTIC_OUTPUT_COUNT];
+    struct Accumulation *fine_guides; /* NULL until a picture is upscaled with detail */
 } Outputs;
 
 typedef struct OutputRequest {
@@ -26,9 +29,9 @@ struct Render;
 
 /* Traces those that are missing or out of date, except for the light groups. The render must have samples. */
 photic_status outputs_update(struct Render *render, OutputRequest request, Outputs *outputs, photic_error *error);
-/* Unless `colors` has that size already, traces the sum of the diffuse and the specular colour. */
-photic_status colors_update(struct Render *render, uint32_t width, uint32_t height, OutputImage *colors,
-                            photic_error *error);
+/* Gives the render's picture its `detail`, tracing what is missing. It stays on the GPU if the picture is there. */
+photic_status lend_detail(struct Render *render, const uint32_t upscaled[2], Picture *picture, photic_error *error);
+void output_image_free(OutputImage *image);
 void outputs_free(Outputs *outputs);
 
 static inline photic_output_image public_output(const OutputImage *image) {

@@ -223,6 +223,16 @@ def test_light_groups_sum_to_the_image_and_leave_it_alone(photic):
     assert np.array_equal(photic.render(scene, samples=8), image)
 
 
+def test_light_groups_are_denoised_with_the_picture(photic):
+    scene = grouped_scene(backdrop={"floor": True, "color": [1, 1, 1]})
+    truth, noisy = (outputs(photic, scene, "light_groups", samples=samples) for samples in (128, 2))
+    clean = outputs(photic, scene, "light_groups", "--denoise", "jnlm", samples=2)
+    assert np.allclose(sum(clean.values()), pfm.read(photic.folder / "image.pfm"), 1e-4, 1e-6)
+    assert (
+        abs(clean["light_sky"] - truth["light_sky"]).mean() < 0.8 * abs(noisy["light_sky"] - truth["light_sky"]).mean()
+    )
+
+
 def test_a_group_is_named_plainly_and_there_are_few(photic):
     photic.refused(still_life() | {"lights": [light("sphere", [0, 3, 0], 1, group="../a")]}, "letters")
     photic.refused(still_life() | {"lights": [light("sphere", [0, 3, 0], 1, group=f"g{i}") for i in range(17)]}, "16")
@@ -233,7 +243,7 @@ def test_upscaling_with_detail_is_nearer_to_the_large_render(photic):
     Image.fromarray(texture).save(photic.folder / "paint.png")
     scene = card(matte(1) | {"base_color_map": "paint.png"}) | {"camera": looking_down(2, 2.4)}
     pictures = []
-    for flags in (("--size", "64x64"), ("--upscale", 2), ("--upscale", 2, "--upscale-detail")):
+    for flags in (("--size", "64x64"), ("--upscale", 2, "--no-upscale-detail"), ("--upscale", 2, "--upscale-detail")):
         assert photic.run(scene, "a.png", "--samples", 64, "--denoise", "none", *flags).returncode == 0
         pictures.append(np.asarray(Image.open(photic.folder / "a.png"), float))
     large, plain, detailed = pictures

@@ -5,6 +5,7 @@
 #include "api/handles.h"
 #include "cuda/fake_driver.h"
 #include "device/cuda/images.h"
+#include "gpu_outputs.h"
 
 enum { COLUMNS = 24, ROWS = 16, PIXELS = COLUMNS * ROWS, COUNT = 4 * PIXELS };
 
@@ -69,9 +70,11 @@ static void a_picture_stays_on_the_card_and_is_the_hosts(void **state) {
     (void)state;
     options.bloom = 0.3;
     options.upscale = 2;
+    options.upscale_detail = true;
     const float *borrowed = NULL;
     static float radiance[COUNT];
     assert_int_equal(start_display() || photic_render_read(render, radiance, COUNT, &error), 0);
+    assert_int_equal(read_into(found, sizeof found), PHOTIC_OK); /* traces the guides */
     long copied = fake_cuda()->copied_bytes;
     assert_int_equal(photic_render_borrow_cuda_image(render, &borrowed, &error), PHOTIC_OK);
     for (int i = 0; i < COUNT; i++) assert_float_equal(borrowed[i], radiance[i], 1e-5f);
@@ -113,7 +116,10 @@ static void half_size(void *user, uint32_t size[2]) { (void)user, size[1] /= 2; 
 static bool darken(void *on_card, const photic_denoise_input *input, float *output) {
     const float *planes[] = {input->color, input->albedo, input->normal, output};
     for (int i = 0; i < 4; i++) assert_true(fake_holds(planes[i], COUNT * sizeof *output) == *(bool *)on_card);
-    for (int i = 0; i < COUNT; i++) output[i] = input->color[i] * input->albedo[i] / 2;
+    const float *coverage = input->outputs[PHOTIC_OUTPUT_COVERAGE], *depth = input->outputs[PHOTIC_OUTPUT_RAW_DEPTH];
+    assert_true(fake_holds(coverage, COUNT * sizeof *output) == *(bool *)on_card);
+    assert_true(fake_holds(depth, COUNT * sizeof *output) == *(bool *)on_card);
+    for (int i = 0; i < COUNT; i++) output[i] = input->color[i] * input->albedo[i] * coverage[i] / (1 + depth[i]);
     return true;
 }
 
@@ -129,6 +135,9 @@ static void callbacks_can_work_on_the_cards_addresses(void **state) {
         options.denoise = count == 1 ? PHOTIC_DENOISE_AUTO : PHOTIC_DENOISE_NONE;
         assert_int_equal(start_display() || photic_display_set_passes(display, passes, count, &error), 0);
         photic_display_set_denoiser(display, darken, &on_card);
+        assert_int_equal(photic_display_set_denoiser_outputs(
+                             display, 1u << PHOTIC_OUTPUT_COVERAGE | 1u << PHOTIC_OUTPUT_RAW_DEPTH, &error),
+                         PHOTIC_OK);
         on_card = false;
         assert_int_equal(read_into(expected, COUNT >> count), PHOTIC_OK);
         on_card = true;
@@ -143,10 +152,19 @@ static void callbacks_can_work_on_the_cards_addresses(void **state) {
     assert_memory_equal(found, expected, COUNT);
 }
 
+static void outputs_and_detail_are_on_the_card(void **state) {
+    (void)state;
+    static App app;
+    assert_works(&app, open_app(&app, PHOTIC_DEVICE_CUDA, NULL) || render_still_life(&app, 4, true));
+    assert_detail_on_card_is_the_hosts(&app);
+    assert_borrowed_outputs_are_the_hosts(&app);
+    close_app(&app);
+}
+
 int main(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, end)
-    const struct CMUnitTest tests[] = {TEST(a_picture_stays_on_the_card_and_is_the_hosts),
-                                       TEST(a_fault_at_any_call_still_gives_the_picture),
-                                       TEST(callbacks_can_work_on_the_cards_addresses)};
+    const struct CMUnitTest tests[] = {
+        TEST(a_picture_stays_on_the_card_and_is_the_hosts), TEST(outputs_and_detail_are_on_the_card),
+        TEST(a_fault_at_any_call_still_gives_the_picture), TEST(callbacks_can_work_on_the_cards_addresses)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

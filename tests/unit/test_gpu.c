@@ -3,7 +3,7 @@
 #include "kernel/sampler.h"
 #include "photic.h"
 
-#include "gpu_app.h"
+#include "gpu_outputs.h"
 
 static App app, wanted;
 
@@ -63,6 +63,15 @@ static void it_renders_in_the_context_of_the_application(void **state) {
     close_app(&owner);
 }
 
+static void outputs_and_detail_are_on_the_card(void **state) {
+    (void)state;
+    open_or_skip(NULL);
+    assert_works(&app, render_still_life(&app, 4, true));
+    assert_detail_on_card_is_the_hosts(&app);
+    assert_borrowed_outputs_are_the_hosts(&app);
+    close_app(&app);
+}
+
 /* Last, since a driver may give this process no context afterwards. */
 static void a_render_outlives_a_real_fault(void **state) {
     (void)state;
@@ -89,6 +98,7 @@ static void a_render_outlives_a_real_fault(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_sampler_gives_the_same_bits),
                                        cmocka_unit_test(it_renders_in_the_context_of_the_application),
+                                       cmocka_unit_test(outputs_and_detail_are_on_the_card),
                                        cmocka_unit_test(a_render_outlives_a_real_fault)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,12 +13,11 @@ typedef enum ImageKernel {
     IMAGE_BLOOM_START,   /* out, radiance */
     IMAGE_BLOOM_DOWN,    /* out, the finer level */
     IMAGE_BLOOM_UP,      /* in and out, the coarser level */
-    IMAGE_UPSCALE,       /* out, in */
+    IMAGE_UPSCALE,       /* out, graded, [guides, slopes, the guides at this size] */
     IMAGE_SMOOTH_STAIRS, /* out, in: both RGBA in 8 bits */
     IMAGE_WIDEN,         /* the same */
     IMAGE_HEIGHTEN,      /* the same */
-    IMAGE_FIT_DETAIL,    /* slopes, graded, colours */
-    IMAGE_ADD_DETAIL,    /* out, upscaled, slopes, fine colours, upscaled colours */
+    IMAGE_FIT_DETAIL,    /* slopes, graded, guides */
     IMAGE_ENCODE,        /* out, in */
     IMAGE_JNLM_SPLIT,    /* signal, guides, colour, [albedo], [normal] */
     IMAGE_JNLM_VARIANCE, /* new signal, signal */

@@ -1,6 +1,7 @@
 /* Edge-adaptive spatial upsampling (EASU), the method of AMD's FidelityFX Super Resolution 1: a short Lanczos-like
  * kernel, turned to the local edge and stretched along it. It works on square roots, which are nearly perceptual. */
 #pragma once
+#include "kernel/image/detail.h"
 #include "kernel/image/encode.h"
 
 /* The 4×4 source pixels around an output pixel. The corners are not used. */
@@ -21,13 +22,18 @@ KERNEL void read_window(const ImageStep *step, Pixels at, Window *window) {
     vfloat x = source_x(step, at);
     float y = source_y(step, at);
     int32_t top = (int32_t)(y + 1) - 1;
+    Detail detail;
+    const Detail *fit = step->planes[DETAIL_SLOPES] ? &detail : NULL;
+    if (fit) read_detail(step, at, &detail);
     window->x = x - vfloor(x);
     window->y = splat(y - (float)top);
     for (int row = 0; row < 4; row++)
         for (int column = 0; column < 4; column++) {
             if (is_window_corner(row, column)) continue;
-            vquad linear = read_source(step, 1, to_int(vfloor(x)) + (column - 1), top + row - 1);
-            vquad tap = with_w(sqrt3(xyz(linear)), safe_sqrt(linear.w));
+            vint tap_x = to_int(vfloor(x)) + (column - 1);
+            vquad linear = read_source(step, DETAIL_GRADED, tap_x, top + row - 1);
+            vec3 light = fit ? with_detail(step, fit, tap_x, top + row - 1, xyz(linear)) : xyz(linear);
+            vquad tap = with_w(sqrt3(light), safe_sqrt(linear.w));
             window->taps[row][column] = tap;
             window->luma[row][column] = tap.y + 0.5f * (tap.x + tap.z) + tap.w;
         }
