@@ -21,15 +21,20 @@ static pthread_t keeper;
 static atomic_bool has_keeper, is_aborting;
 
 /* MPI's own waiting spins, on a core that another rank could render with. */
-static void wait_for(MPI_Request *request, MPI_Status *status) {
-    for (int is_done = 0; MPI_Test(request, &is_done, status), !is_done && !is_aborting;)
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+static void doze(void) { nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL); }
+
+/* False if the job is being aborted. */
+static bool receive(int source, int64_t *value, MPI_Status *status) {
+    for (int has_come = 0; MPI_Iprobe(source, MPI_ANY_TAG, MPI_COMM_WORLD, &has_come, status), !has_come; doze())
+        if (is_aborting) return false;
+    MPI_Recv(value, 1, MPI_INT64_T, status->MPI_SOURCE, status->MPI_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return true;
 }
 
 static void meet(void) {
     MPI_Request request;
     MPI_Ibarrier(MPI_COMM_WORLD, &request);
-    wait_for(&request, MPI_STATUS_IGNORE);
+    for (int is_done = 0; MPI_Test(&request, &is_done, MPI_STATUS_IGNORE), !is_done;) doze();
 }
 
 static void sum(void *values, size_t count, ClusterType type) {
@@ -56,13 +61,9 @@ static void abort_job(int exit_status) {
 
 /* A thread answers, because over TCP a one-sided MPI_Fetch_and_op would wait until rank 0 next called MPI. */
 static void *keep_counter(void *unused) {
-    for (int asking = rank_count - 1; asking;) {
-        int64_t value = 0;
-        MPI_Request request;
-        MPI_Status status;
-        MPI_Irecv(&value, 1, MPI_INT64_T, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
-        wait_for(&request, &status);
-        if (is_aborting) break;
+    int64_t value = 0;
+    MPI_Status status;
+    for (int asking = rank_count - 1; asking && receive(MPI_ANY_SOURCE, &value, &status);) {
         asking -= status.MPI_TAG == TAG_DONE;
         value = atomic_fetch_add(&counter, value);
         MPI_Send(&value, 1, MPI_INT64_T, status.MPI_SOURCE, TAG_ANSWER, MPI_COMM_WORLD);
@@ -72,10 +73,9 @@ static void *keep_counter(void *unused) {
 
 static int64_t ask(int tag, int64_t amount) {
     int64_t before = 0;
-    MPI_Request request;
-    MPI_Irecv(&before, 1, MPI_INT64_T, 0, TAG_ANSWER, MPI_COMM_WORLD, &request);
+    MPI_Status status;
     MPI_Send(&amount, 1, MPI_INT64_T, 0, tag, MPI_COMM_WORLD);
-    wait_for(&request, MPI_STATUS_IGNORE);
+    receive(0, &before, &status);
     return before;
 }
 

@@ -80,6 +80,7 @@ static bool add_use(Hasher *hasher, uint32_t *numbers, uint32_t index) {
 static void add_option(Hasher *hasher, const photic_option *option, const void *options) {
     const char *text =
         option->kind == PHOTIC_OPTION_TEXT ? *(const char *const *)((const char *)options + option->offset) : NULL;
+    if (!strcmp(option->name, "name")) return;
     bool is_set = text;
     if (text) add_text(hasher, text);
     for (uint32_t i = 0; i < option->count; i++) {
@@ -139,7 +140,6 @@ static void add_mesh(Hasher *hasher, uint32_t index) {
     add_array(hasher, mesh->tangents, mesh->vertex_count);
     add_array(hasher, mesh->colors, mesh->vertex_count);
     if (mesh->drifts) add_array(hasher, mesh->drifts, mesh->vertex_count);
-    add_array(hasher, mesh->drifts, mesh->vertex_count);
 }
 
 static void add_object(Hasher *hasher, const SceneObject *object) {
