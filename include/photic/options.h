@@ -81,7 +81,7 @@
     X(NUMBER, bloom_threshold, 1, 0, 1e6, "Exposed brightness above which light glows") \
     X(NUMBER, bloom_radius, 0.1, 0.001, 1, "Reach of the glow, in picture heights") \
     X(NUMBER, upscale, 1, 1, 4, "Enlarges a display image by this factor, keeping edges sharp") \
-    X(FLAG, upscale_detail, false, "Restore texture detail in upscaling, from surface colours traced at the larger size") \
+    X(FLAG, upscale_detail, true, "Restore textures and edges in upscaling, from albedo and normals traced at the larger size") \
     X(FLAG, dither, true, "Hide banding in 8-bit images; a backdrop colour stays flat") \
     X(INTEGER, bits, 0, 0, 32, "Bits per channel: 8 or 16 in PNG, 32 or 16 in EXR; 0 is the first of each") \
     X(NUMBER, hdr_peak, PHOTIC_AUTO, 203, 10000, "If given, a PNG is HDR (BT.2100 PQ), with white at 203 cd/m² and highlights up to this") \

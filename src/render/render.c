@@ -68,10 +68,6 @@ photic_status trace_whole(Commit *commit, const KernelView *view, uint32_t sampl
 void render_forget_outputs(Render *render) {
     outputs_free(&render->outputs);
     outputs_free(&render->denoiser_outputs);
-    for (int i = 0; i < 2; i++) {
-        memory_free(render->colors[i].pixels);
-        render->colors[i] = (OutputImage){0};
-    }
 }
 
 void render_clear(Render *render) {
@@ -225,8 +221,12 @@ photic_status render_check_sampled(const Render *render, photic_error *error) {
     return fail(error, PHOTIC_INVALID, "the render has no samples of the committed scene: converge it first");
 }
 
+static bool is_view_sharp(const KernelScene *scene, const KernelView *view) {
+    return !scene->fog.node_count && !scene->motions && view->camera.lens_radius == 0 && view->camera.solids[0] == NONE;
+}
+
 static bool is_transparency_noisy(const KernelScene *scene, const KernelView *view) {
-    return scene->has_catchers || scene->fog.node_count || scene->motions || view->camera.lens_radius > 0 ||
+    return scene->has_catchers || !is_view_sharp(scene, view) ||
            scene->material_flags & (MATERIAL_TRANSMISSION | MATERIAL_HOLES);
 }
 
@@ -243,6 +243,7 @@ static Picture describe_picture(const Render *render) {
                      .has_only_model_lamps = flat->has_only_model_lamps,
                      .has_variance = film_mean_samples(film) >= 2,
                      .is_transparency_noisy = is_transparency_noisy(&flat->kernel, &film->view),
+                     .is_view_sharp = is_view_sharp(&flat->kernel, &film->view),
                      .sampling_cost = ray_cost * (double)film->tally.rays};
 }
 

@@ -36,7 +36,6 @@ typedef struct Render {
     Resolve resolve;
     Quad *radiance, *transparency; /* resolved from `light` */
     Outputs outputs, denoiser_outputs;
-    OutputImage colors[2]; /* for upscaling: at the render's size and at the display's */
 } Render;
 
 photic_status render_camera(const Render *render, CameraView *camera, photic_error *error);
