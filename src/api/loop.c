@@ -276,7 +276,9 @@ static bool allow_interruption(photic_loop *loop, bool allows) {
     pthread_mutex_lock(&loop->lock);
     bool was_interrupted = loop->is_interrupted;
     loop->is_interruptible = allows && !was_interrupted;
-    loop->is_interrupted = loop->final.render->render.cancel = loop->final.display->display.is_cancelled = false;
+    loop->final.display->display.is_cancelled = false;
+    loop->final.render->render.cancel = false;
+    loop->is_interrupted = false;
     pthread_mutex_unlock(&loop->lock);
     return was_interrupted;
 }

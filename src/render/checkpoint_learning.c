@@ -34,7 +34,9 @@ static void record_plan(Records *records, Schedule *schedule, const KernelView *
     KernelLearning *learning = &schedule->learning;
     record_bytes(records, "surveys", learning->surveys, memory_size(learning->surveys));
     record_positive(records, "sensitivities", learning->sensitivities, memory_size(learning->sensitivities));
-    if (plan->landmark_stride)
+    record(records, "waits_to_learn", schedule->waits_to_learn);
+    records_require(records, view->learns || !schedule->waits_to_learn, "waits_to_learn");
+    if (plan->landmark_stride || schedule->waits_to_learn)
         record_floats(records, "landmarks", learning->landmarks, memory_size(learning->landmarks), -FLT_MAX, FLT_MAX);
 }
 

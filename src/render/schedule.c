@@ -4,12 +4,14 @@ enum {
     MOST_LANDMARKS = 1 << 17,
     PILOT_SAMPLES = 4,       /* for every pixel, before any gets more than another */
     TRUSTED_SAMPLES = 16,    /* before a low noise level is believed */
+    LATE_START = 64,         /* of training, in an open scene */
     TRAINING_SAMPLES = 16,   /* training ends after this many a pixel, */
     TRAINING_PATHS = 1 << 24 /* or this many in all */
 };
 
 /* The root of a whole path's cost over that of going on, and a margin since rare bright paths are underrated. */
 #define ROULETTE_CAUTION 1.7
+#define OPEN_SCENE_STEPS 2.5 /* a room's paths take about four */
 
 static bool adapts(const Goal *goal) { return !goal->is_plain && (goal->seconds > 0 || goal->noise > 0); }
 
@@ -57,16 +59,24 @@ void schedule_free(Schedule *schedule) {
     *schedule = (Schedule){.noise = 0};
 }
 
-static photic_status learn_regions(Schedule *schedule, Film *film, photic_error *error) {
+/* Where paths soon leave the scene, as around a product, learning costs more than it gains in a short render. */
+static photic_status start_learning(Schedule *schedule, Film *film, photic_error *error) {
     KernelPlan *plan = &schedule->plan;
+    if (plan->landmark_stride) TRY(film_fetch(film, LEARNING_landmarks, SIZE_MAX, error));
+    plan->landmark_stride = 0;
+    schedule->waits_to_learn = film->samples < LATE_START && typical_steps(&schedule->tiles) < OPEN_SCENE_STEPS;
+    if (schedule->waits_to_learn) return PHOTIC_OK;
+    divide_into_regions(&schedule->regions, &schedule->learning);
+    plan->is_training = plan->has_regions = schedule->regions.count > 0;
+    return film_send(film, LEARNING_region_nodes, SIZE_MAX, error);
+}
+
+static photic_status learn_lessons(Schedule *schedule, Film *film, photic_error *error) {
     Regions *regions = &schedule->regions;
-    if (plan->landmark_stride) {
-        TRY(film_fetch(film, LEARNING_landmarks, SIZE_MAX, error));
-        divide_into_regions(regions, &schedule->learning);
-        return film_send(film, LEARNING_region_nodes, SIZE_MAX, error);
-    }
+    double paths = film->samples * (double)film_pixel_count(film);
     TRY(film_fetch(film, LEARNING_lessons, regions->count * sizeof(Lessons), error));
-    fit_regions(regions, &schedule->learning, plan->stake_unit);
+    fit_regions(regions, &schedule->learning, schedule->plan.stake_unit);
+    schedule->plan.is_training = film->samples < 4 || (film->samples < TRAINING_SAMPLES && paths < TRAINING_PATHS);
     TRY(film_send(film, LEARNING_regions, regions->count * sizeof(GuideRegion), error));
     return film_send(film, LEARNING_guides, regions->count * GUIDE_QUADS * sizeof(Quad), error);
 }
@@ -74,7 +84,8 @@ static photic_status learn_regions(Schedule *schedule, Film *film, photic_error 
 /* Surveys the film and, while it trains, learns from it. */
 static photic_status take_stock(Schedule *schedule, Film *film, photic_error *error) {
     KernelPlan *plan = &schedule->plan;
-    bool learns = plan->landmark_stride || plan->is_training;
+    bool starts = plan->landmark_stride || (schedule->waits_to_learn && film->samples >= LATE_START);
+    bool learns = starts || plan->is_training;
     if (!learns && schedule->goal.noise == 0 && !adapts(&schedule->goal) && !schedule->is_uneven) return PHOTIC_OK;
     TRY(film_survey(film, plan, error));
     if (film->samples >= TRUSTED_SAMPLES)
@@ -86,13 +97,8 @@ static photic_status take_stock(Schedule *schedule, Film *film, photic_error *er
         TRY(film_send(film, LEARNING_sensitivities, SIZE_MAX, error));
     }
     if (!learns) return PHOTIC_OK;
-    TRY(learn_regions(schedule, film, error));
+    TRY((starts ? start_learning : learn_lessons)(schedule, film, error));
     if (plan->stake_unit == 0) plan->stake_unit = 32 * darkness;
-    double paths = film->samples * (double)film_pixel_count(film);
-    plan->landmark_stride = 0;
-    plan->has_regions = schedule->regions.count > 0;
-    plan->is_training =
-        plan->has_regions && (film->samples < 4 || (film->samples < TRAINING_SAMPLES && paths < TRAINING_PATHS));
     plan->roulette_gain = (float)(ROULETTE_CAUTION / sqrt(greater(typical_variance(&schedule->tiles), 1e-3)));
     return PHOTIC_OK;
 }

@@ -27,6 +27,7 @@ typedef struct Schedule {
     bool is_uneven;        /* pixels may differ in their samples, and are not all listed alike */
     double noise;          /* at the last survey; 0 before the first that counts */
     double round_start[2]; /* samples and seconds */
+    bool waits_to_learn;   /* with its landmarks in hand */
     bool is_finished;
     /* A part of a split render has used these ranges, and goes on in one from `range_first`. */
     Ranges ranges;

@@ -38,6 +38,16 @@ float measure_darkness(const Tiles *tiles) {
     return 0.1f * scratch_quantile(tiles, 0.5);
 }
 
+double typical_steps(const Tiles *tiles) {
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < tile_count(tiles); i++) {
+        double steps = tiles->surveys[i].radiance.w;
+        sum += steps;
+        squares += steps * steps;
+    }
+    return sum > 0 ? squares / sum : 0;
+}
+
 double typical_variance(const Tiles *tiles) {
     for (size_t i = 0; i < tile_count(tiles); i++)
         tiles->scratch[i] = 0.5f * (tiles->surveys[i].variance[0] + tiles->surveys[i].variance[1]);

@@ -24,6 +24,9 @@ void measure_sensitivities(const Tiles *tiles, float darkness, Quad *sensitiviti
 /* The relative variance of one sample in a typical tile. */
 double typical_variance(const Tiles *tiles);
 
+/* The steps of a path, with each tile weighted by its own, so that an empty background does not count. */
+double typical_steps(const Tiles *tiles);
+
 /* The relative standard error that nine in ten of the noisy tiles are within, of those not yet near `limit` samples. */
 double noise_level(const Tiles *tiles, uint32_t limit);
 
