@@ -31,6 +31,7 @@ photic_status job_start(Job *job, const Arguments *arguments, photic_error *erro
 }
 
 void job_drop_render(Job *job) {
+    interim_end(&job->interim, true);
     cancel_on_signal(NULL);
     photic_render_destroy(job->render);
     job->render = NULL;
@@ -54,22 +55,12 @@ photic_status job_build(Job *job, photic_error *error) {
     return status == PHOTIC_INVALID ? refuse(error, "%s: %s", job->series->input, error->message) : status;
 }
 
-/* A display of its own keeps the exposure of the finished picture from being measured on a noisy one. */
-static photic_status save_so_far(const Job *job, photic_error *error) {
-    photic_display *display = NULL;
-    TRY(photic_display_create(job->engine, &job->settings.display, &display, error));
-    photic_status status =
-        photic_display_save(display, job->render, job->is_alone ? job->shot.output : job->shot.partial_output, error);
-    photic_display_destroy(display);
-    return status;
-}
-
 bool job_follow_progress(void *user, const photic_render_stats *stats) {
     Job *job = user;
     if (job->save_seconds > 0 && stats->sampling_seconds >= job->save_at && stats->samples >= 1 &&
         stats->progress < 1) {
-        photic_error error;
-        if (save_so_far(job, &error) != PHOTIC_OK) report("%s; sampling goes on", error.message);
+        interim_start(&job->interim, job->engine, &job->settings.display, job->render,
+                      job->is_alone ? job->shot.output : job->shot.partial_output);
         job->save_at = stats->sampling_seconds + job->save_seconds;
     }
     announce(job->arguments, "progress", job->series, &job->shot,
@@ -95,9 +86,13 @@ photic_status job_sample(Job *job, photic_error *error) {
 photic_status job_save(Job *job, photic_error *error) {
     double start = clock_seconds();
     report_status("Finishing the picture");
+    interim_end(&job->interim, false);
     /* The picture comes last, since it marks the shot as finished. */
     if (*job->shot.camera_file) TRY(job_save_camera(job, error));
-    TRY(photic_display_save(job->display, job->render, job->shot.output, error));
+    /* A first interrupt must not cost the samples. */
+    photic_status status = PHOTIC_CANCELLED;
+    while (status == PHOTIC_CANCELLED) status = photic_display_save(job->display, job->render, job->shot.output, error);
+    TRY(status);
     if (job->save_seconds > 0 && !job->is_alone) (void)remove(job->shot.partial_output);
     job->display_seconds = clock_seconds() - start;
     return job_report(job, error);

@@ -2,6 +2,7 @@
 #pragma once
 #include <jansson.h>
 
+#include "interim.h"
 #include "ledger.h"
 
 typedef struct Job {
@@ -30,8 +31,9 @@ typedef struct Job {
     bool was_interrupted;
     bool fits_budget;             /* a shot of this series has passed its preflight */
     double save_seconds, save_at; /* between pictures of the work so far; 0 for none */
-    json_t *more_stats;           /* NULL, or keys that join the stats */
-    void *user;                   /* of the BatchHooks */
+    Interim *interim;
+    json_t *more_stats; /* NULL, or keys that join the stats */
+    void *user;         /* of the BatchHooks */
 } Job;
 
 /* Once for a run. Call job_end even after a failure. */
