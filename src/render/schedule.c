@@ -86,7 +86,10 @@ static photic_status take_stock(Schedule *schedule, Film *film, photic_error *er
     KernelPlan *plan = &schedule->plan;
     bool starts = plan->landmark_stride || (schedule->waits_to_learn && film->samples >= LATE_START);
     bool learns = starts || plan->is_training;
-    if (!learns && schedule->goal.noise == 0 && !adapts(&schedule->goal) && !schedule->is_uneven) return PHOTIC_OK;
+    /* Photons weigh their noise against that of the paths. */
+    bool informs_photons = schedule->learning.photon_cells && film->samples <= TRAINING_SAMPLES;
+    if (!learns && !informs_photons && schedule->goal.noise == 0 && !adapts(&schedule->goal) && !schedule->is_uneven)
+        return PHOTIC_OK;
     TRY(film_survey(film, plan, error));
     if (film->samples >= TRUSTED_SAMPLES)
         schedule->noise = greater(noise_level(&schedule->tiles, schedule->goal.samples), 1e-9);
