@@ -13,7 +13,8 @@ static void add_filter(ImageProgram *program, const Planes *planes, ImageStep st
     size_t size = sizeof(Quad) * step.width * step.height;
     ImagePlane *color = add_plane(program, PLANE_INPUT, noisy, size), *const *signals = planes->signals;
     add_step(program, step, IMAGE_JNLM_SPLIT,
-             (StepPlanes){signals[1], planes->guides, color, planes->albedo, planes->normal});
+             (StepPlanes){signals[0], planes->guides, color, planes->albedo, planes->normal});
+    add_step(program, step, IMAGE_JNLM_TAME, (StepPlanes){signals[1], signals[0]});
     add_step(program, step, IMAGE_JNLM_VARIANCE, (StepPlanes){signals[0], signals[1]});
     int newest = 0;
     for (step.jnlm.spacing = 1; step.jnlm.spacing <= WIDEST_SPACING; step.jnlm.spacing *= 2, newest = !newest)

@@ -128,6 +128,20 @@ static void jnlm_does_not_flood_the_surroundings_of_a_glint(void **state) {
     finish();
 }
 
+static void jnlm_makes_no_pattern_of_glints(void **state) {
+    (void)state;
+    paint_floor(1);
+    for (int i = 0; i < COUNT; i++) radiance[i].w = 0.02f;
+    radiance[MIDDLE] = radiance[MIDDLE + WIDTH + 1] = (Quad){1000, 1000, 1000, 2e5f};
+    picture.has_variance = true;
+    start(PHOTIC_DENOISE_JNLM);
+    assert_int_equal(run(), PHOTIC_OK);
+    int bright = 0;
+    for (int i = 0; i < COUNT; i++) bright += clean.radiance[i].y > 1;
+    assert_int_equal(bright, 2);
+    finish();
+}
+
 static void a_noisy_shadow_is_smoothed_and_exact_pixels_stay(void **state) {
     (void)state;
     uint32_t seed = 3;
@@ -234,6 +248,7 @@ int main(void) {
 #endif
         canvas_test(jnlm_leaves_a_converged_picture_alone),
         canvas_test(jnlm_does_not_flood_the_surroundings_of_a_glint),
+        canvas_test(jnlm_makes_no_pattern_of_glints),
         canvas_test(a_noisy_shadow_is_smoothed_and_exact_pixels_stay),
         canvas_test(a_small_object_is_denoised_where_it_is),
         canvas_test(a_sky_in_sharp_view_keeps_its_samples),

@@ -27,11 +27,12 @@ KERNEL vfloat channel_of(vec3 color, int channel) { return channel == 0 ? color.
 /* Over 3×3 pixels: means, and covariances for each channel or each axis of the normal. */
 typedef struct Moments {
     vec3 light, albedo, normal;
-    vec3 albedo_albedo, albedo_light, normal_normal[3], normal_albedo[3], normal_light[3];
+    vec3 light_light, albedo_albedo, albedo_light, normal_normal[3], normal_albedo[3], normal_light[3];
     vfloat least_alpha;
 } Moments;
 
 KERNEL void add_moments(Moments *sums, vec3 light, Guides guides, vfloat weight) {
+    sums->light_light = add_scaled(sums->light_light, mul(light, light), weight);
     sums->albedo_albedo = add_scaled(sums->albedo_albedo, mul(guides.albedo, guides.albedo), weight);
     sums->albedo_light = add_scaled(sums->albedo_light, mul(guides.albedo, light), weight);
     UNROLLED for (int i = 0; i < 3; i++) {
@@ -45,8 +46,8 @@ KERNEL void add_moments(Moments *sums, vec3 light, Guides guides, vfloat weight)
 
 KERNEL Moments measure_moments(const ImageStep *step, Pixels at) {
     vec3 zero = grey(0.0f);
-    Moments sums = {zero,       zero, zero, zero, zero, {zero, zero, zero}, {zero, zero, zero}, {zero, zero, zero},
-                    splat(1.0f)};
+    Moments sums = {
+        zero, zero, zero, zero, zero, zero, {zero, zero, zero}, {zero, zero, zero}, {zero, zero, zero}, splat(1.0f)};
     for (int row = -1; row < 2; row++)
         for (int column = -1; column < 2; column++) {
             vfloat weight = splat((row ? 0.25f : 0.5f) * (column ? 0.25f : 0.5f));
@@ -90,7 +91,12 @@ KERNEL void fit_detail(const ImageStep *step, Pixels at) {
             (channel_of(moments.albedo_light, i) - dot(moments.normal_albedo[i], for_light) + doubt * share * whole) /
             (spread + doubt);
         slope = vclamp(slope, -2.0f * whole, 2.0f * whole);
-        vquad slopes = with_w(add_scaled(for_light, for_albedo, -slope), slope);
+        vec3 by_normal = add_scaled(for_light, for_albedo, -slope);
+        /* A poor fit, as beside a lamp, would only add the guides' noise. */
+        vfloat explained = slope * channel_of(moments.albedo_light, i) + dot(by_normal, moments.normal_light[i]);
+        vfloat slight = square(0.05f * channel_of(moments.light, i)) + 1e-12f;
+        vfloat trust = square(saturate(1.15f * (explained + slight) / (channel_of(moments.light_light, i) + slight)));
+        vquad slopes = with_w(scale(by_normal, trust), slope * trust);
         Pixels in_plane = {at.left, at.y + i * (int32_t)step->height, at.x, at.inside};
         write_pixels(step, in_plane, choose4(moments.least_alpha > 0.999f, slopes, with_w(grey(0.0f), 0.0f)));
     }

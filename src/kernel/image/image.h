@@ -25,6 +25,7 @@ KERNEL void run_image_step(const ImageStep *step, uint32_t left, uint32_t y) {
     case IMAGE_FIT_DETAIL: fit_detail(step, at); break;
     case IMAGE_ENCODE: write_encoded(step, at, read_pixels(step, 1, at)); break;
     case IMAGE_JNLM_SPLIT: jnlm_split(step, at); break;
+    case IMAGE_JNLM_TAME: jnlm_tame(step, at); break;
     case IMAGE_JNLM_VARIANCE: jnlm_variance(step, at); break;
     case IMAGE_JNLM_FILTER: jnlm_filter(step, at); break;
     case IMAGE_JNLM_JOIN: jnlm_join(step, at); break;

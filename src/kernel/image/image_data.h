@@ -20,6 +20,7 @@ typedef enum ImageKernel {
     IMAGE_FIT_DETAIL,    /* slopes, graded, guides */
     IMAGE_ENCODE,        /* out, in */
     IMAGE_JNLM_SPLIT,    /* signal, guides, colour, [albedo], [normal] */
+    IMAGE_JNLM_TAME,     /* new signal, signal */
     IMAGE_JNLM_VARIANCE, /* new signal, signal */
     IMAGE_JNLM_FILTER,   /* new signal, guides, signal */
     IMAGE_JNLM_JOIN      /* out, guides, signal */

@@ -9,7 +9,6 @@ enum { JNLM_LUMINANCE, JNLM_RED, JNLM_BLUE, JNLM_VARIANCE };
 enum { JNLM_ALBEDO = 0, JNLM_NORMAL = 3 };
 
 #define JNLM_BRIGHTEST 1e17f /* sums of its square are still floats */
-#define JNLM_STRAY 12.0f     /* how many times brighter than its surroundings a pixel of a preview may be */
 
 typedef vfloat unaligned_floats __attribute__((aligned(4)));
 
@@ -70,6 +69,28 @@ KERNEL void jnlm_split(const ImageStep *step, Pixels at) {
     store_runs(guides, JNLM_NORMAL, read_optional(step, 4, at, 0));
 }
 
+/* A pixel far brighter than the ring around it would be spread into a pattern of the filter's taps. It keeps only
+ * the light that its samples agree on, and that stays where it is. */
+KERNEL void jnlm_tame(const ImageStep *step, Pixels at) {
+    vfloat ring = splat(0.0f), count = ring;
+    for (int32_t y = -2; y <= 2; y++)
+        for (int32_t x = -2; x <= 2; x += y == -2 || y == 2 ? 1 : 4) {
+            vmask counts = has_columns(step, at.x + x, 0);
+            ring += choose(counts, load_run(signal_at(step, 1, at.left, at.y + y), JNLM_LUMINANCE, x), 0.0f);
+            count += choose(counts, 1.0f, 0.0f);
+        }
+    Runs in = signal_at(step, 1, at.left, at.y), out = signal_at(step, 0, at.left, at.y);
+    vec3 color = load_runs(in, JNLM_LUMINANCE, 0);
+    vfloat variance = load_run(in, JNLM_VARIANCE, 0),
+           limit = (step->jnlm.is_preview ? 12.0f : 24.0f) * safe_ratio(ring, count);
+    vfloat certain = step->jnlm.has_variance ? color.x - 1.5f * vsqrt(variance)
+                     : step->jnlm.is_preview ? splat(0.0f)
+                                             : color.x;
+    vmask is_stray = (color.x > limit) & lanes_if(step->jnlm.is_times_albedo);
+    store_runs(out, JNLM_LUMINANCE, scale(color, choose(is_stray, safe_ratio(vmax(limit, certain), color.x), 1.0f)));
+    store_run(out, JNLM_VARIANCE, choose(is_stray, vmin(variance, square(limit)), variance));
+}
+
 /* The noise that would explain how far a pixel is from the mean of two opposite neighbours. */
 KERNEL vfloat roughness(Runs above, Runs row, Runs below, int32_t x, int direction) {
     int32_t shift = direction == 3 ? 1 : direction - 1;
@@ -81,8 +102,7 @@ KERNEL vfloat roughness(Runs above, Runs row, Runs below, int32_t x, int directi
 /* Along an edge only noise remains, so the smoothest of four directions measures it. The samples' own variance, which
  * overstates the noise of stratified samples, tells a small highlight from a stray one. */
 KERNEL void jnlm_variance(const ImageStep *step, Pixels at) {
-    vfloat zero = splat(0.0f), sums[4] = {zero, zero, zero, zero}, sampled = zero, count = zero, light = zero,
-           own = splat(ENDLESS);
+    vfloat zero = splat(0.0f), sums[4] = {zero, zero, zero, zero}, sampled = zero, count = zero, own = splat(ENDLESS);
     for (int32_t y = -2; y <= 2; y++) {
         Runs above = signal_at(step, 1, at.left, at.y + y - 1), row = signal_at(step, 1, at.left, at.y + y);
         Runs below = signal_at(step, 1, at.left, at.y + y + 1);
@@ -94,7 +114,6 @@ KERNEL void jnlm_variance(const ImageStep *step, Pixels at) {
                 if (x == 0 && y == 0) own = vmin(own, noise);
             }
             sampled += choose(counts, load_run(row, JNLM_VARIANCE, x), 0.0f);
-            if (x || y) light += choose(has_columns(step, at.x + x, 0), load_run(row, JNLM_LUMINANCE, x), 0.0f);
             count += choose(counts, 1.0f, 0.0f);
         }
     }
@@ -103,9 +122,7 @@ KERNEL void jnlm_variance(const ImageStep *step, Pixels at) {
     vfloat bound = vmax(safe_ratio(sampled, count), load_run(in, JNLM_VARIANCE, 0));
     /* A few samples may all agree by chance. */
     variance = choose(lanes_if(step->jnlm.has_variance) & (bound > 0.0f), vmin(variance, bound), variance);
-    vec3 color = load_runs(in, JNLM_LUMINANCE, 0);
-    if (step->jnlm.is_preview) color = scale(color, vmin((JNLM_STRAY / 24 * light + TINY) / color.x, 1.0f));
-    store_runs(out, JNLM_LUMINANCE, color);
+    store_runs(out, JNLM_LUMINANCE, load_runs(in, JNLM_LUMINANCE, 0));
     store_run(out, JNLM_VARIANCE, variance);
 }
 
