@@ -42,7 +42,8 @@ def compare(scene: Path, folder: Path, args: argparse.Namespace) -> Json:
         return pfm.read(image), peers.read_json(stats)
 
     prefix, counts = folder / f"{scene.stem}-cycles", (args.samples, args.longer * args.samples)
-    peers.run(*peers.command("cycles", scene, prefix, "--samples", args.samples, "--denoised", *counts, *args.size))
+    if not args.reuse:
+        peers.run(*peers.command("cycles", scene, prefix, "--samples", args.samples, "--denoised", *counts, *args.size))
     their_seconds = peers.read_json(f"{prefix}.json")["sampling_seconds"][0]
     theirs, their_reference = (pfm.read(Path(f"{prefix}-denoised-{count}.pfm")) for count in counts)
     ours, stats = photic("short", "--time", TIME_SHARE * their_seconds, "--seed", 1)
@@ -51,7 +52,23 @@ def compare(scene: Path, folder: Path, args: argparse.Namespace) -> Json:
         "scene": scene.stem,
         "cycles": {"samples": args.samples, "seconds": their_seconds, "flip": flip(theirs, their_reference)},
         "photic": {"samples": stats["samples"], "seconds": stats["sampling_seconds"], "flip": flip(ours, reference)},
+        "upscaled": compare_upscaling(scene, folder, args) if args.upscaling else {},
     }
+
+
+def compare_upscaling(scene: Path, folder: Path, args: argparse.Namespace) -> Json:
+    """Display images at twice the size, against a render of that size."""
+
+    def picture(name: str, size: str, *flags: object) -> str:
+        path = folder / f"{scene.stem}-{name}.png"
+        peers.run(args.program, "render", scene, "-o", path, "--size", size, "--samples", 128, "--no-dither", *flags)
+        return str(path)
+
+    half = "x".join(str(int(side) // 2) for side in args.size[1].split("x"))
+    large = picture("large", args.size[1], "--seed", 2)
+    kinds = {"plain": "--no-upscale-detail", "detail": "--upscale-detail"}
+    pictures = {name: picture(name, half, "--upscale", 2, flag) for name, flag in kinds.items()}
+    return {name: float(flip_evaluator.evaluate(large, path, "LDR")[1]) for name, path in pictures.items()}
 
 
 def describe(result: Json) -> str:
@@ -59,6 +76,7 @@ def describe(result: Json) -> str:
         f"{name}: {side['seconds']:.2f} s, {side['samples']:.1f} samples, FLIP {side['flip']:.4f}"
         for name, side in (("Cycles", result["cycles"]), ("Photic", result["photic"]))
     ]
+    parts += [f"upscaled, {name}: {error:.4f}" for name, error in result["upscaled"].items()]
     return f"{result['scene']:10} {' | '.join(parts)}"
 
 
@@ -70,6 +88,8 @@ def main() -> int:
     parser.add_argument("--longer", type=int, default=12, help="how many times longer each reference is")
     parser.add_argument("--size", type=lambda size: ["--size", size], default="320x180", help="WxH")
     parser.add_argument("--keep", type=Path, help="a folder to leave the images in")
+    parser.add_argument("--reuse", action="store_true", help="take Cycles' pictures and time from the --keep folder")
+    parser.add_argument("--upscaling", action="store_true", help="also measure upscaling with and without detail")
     parser.add_argument("--json", type=Path, help="a file for the results")
     args = parser.parse_args()
     if args.keep:

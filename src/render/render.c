@@ -247,22 +247,31 @@ static Picture describe_picture(const Render *render) {
                      .sampling_cost = ray_cost * (double)film->tally.rays};
 }
 
-photic_status render_picture(Render *render, bool with_guides, Picture *picture, photic_error *error) {
+static photic_status resolve_light(Render *render, photic_error *error) {
     Film *film = &render->light.film;
     Memory *memory = render->commit->flat.host.memory;
-    TRY(render_check_sampled(render, error));
     bool has_layer = render->resolve.has_transparency;
     if (!render->radiance) render->radiance = allocate_plane(memory, Quad, film_pixel_count(film));
     if (!render->transparency && has_layer) render->transparency = allocate_plane(memory, Quad, film_pixel_count(film));
     if (!render->radiance || (has_layer && !render->transparency)) return out_of_memory(error);
+    return resolve_on_host(film, &render->resolve, render->radiance, render->transparency, error);
+}
+
+photic_status render_picture(Render *render, bool with_guides, Picture *picture, photic_error *error) {
+    Film *film = &render->light.film;
+    TRY(render_check_sampled(render, error));
     TRY(read_light(&render->light, error));
-    TRY(resolve_on_host(film, &render->resolve, render->radiance, render->transparency, error));
+    /* Only a denoiser's variance and a shadow catcher need more than the film's own planes. */
+    bool is_resolved = with_guides || render->resolve.plane_count > PLANE_CATCHER_BARE;
+    if (is_resolved) TRY(resolve_light(render, error));
     const Film *guides = film->view.keeps_guides ? film : &render->guides.film;
     if (with_guides && guides != film) TRY(trace_guides(render, error));
 
     *picture = describe_picture(render);
-    picture->radiance = render->radiance;
-    picture->transparency = render->transparency;
+    picture->has_variance &= is_resolved;
+    picture->radiance = is_resolved ? render->radiance : film_plane(film, PLANE_RADIANCE);
+    if (render->resolve.has_transparency)
+        picture->transparency = is_resolved ? render->transparency : film_plane(film, PLANE_TRANSPARENCY);
     picture->albedo = with_guides ? film_plane(guides, (int)first_guide_plane(&guides->view) + PLANE_ALBEDO) : NULL;
     picture->normal = with_guides ? film_plane(guides, (int)first_guide_plane(&guides->view) + PLANE_NORMAL) : NULL;
     return PHOTIC_OK;

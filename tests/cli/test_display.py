@@ -110,6 +110,7 @@ def test_a_sunlit_scene_is_exposed_and_its_radiance_is_not(photic):
 @pytest.mark.parametrize("change", [{"environment": {"type": "sky"}}, {"backdrop": {"type": "transparent"}}])
 def test_grading_a_saved_render_gives_the_same_picture(photic, change):
     scene, flags = product() | change, ("--denoise", "none", "--bloom", 0.3, "--upscale", 1.5, "--contrast", 1.2)
+    flags += ("--no-upscale-detail",)  # A saved render cannot be traced at the larger size.
     direct = picture(photic, scene, "direct.png", *flags)
     assert photic.run(scene, "saved.exr", "--samples", 8).returncode == 0
     result = photic.call("grade", photic.folder / "saved.exr", "-o", photic.folder / "graded.png", *flags)
