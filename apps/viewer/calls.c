@@ -130,8 +130,7 @@ static photic_status call_cover(Session *session, json_t *request, Reply *reply,
 static photic_status call_edit(Session *session, json_t *request, Reply *reply, photic_error *error) {
     Target target;
     TRY(read_target(request, &target, error));
-    if (json_object_get(request, "loads") && index_in(request, "loads") != session->loads &&
-        target.group != PHOTIC_GROUP_RENDER)
+    if (is_numbered(target.group) && json_object_get(request, "loads") && index_in(request, "loads") != session->loads)
         return refuse(error, "the scene was loaded again before this edit");
     session->is_edited = true; /* taking back a failed one restarts the picture too */
     TRY(stage_edit(session->stage, target, json_object_get(request, "values"), error));

@@ -82,10 +82,6 @@ static photic_status add_light(Stage *stage, json_t *changes, photic_error *erro
     return status;
 }
 
-static bool is_added(const Stage *stage, Target target) {
-    return target.group == PHOTIC_GROUP_LIGHT && target.number >= stage->loaded_lights;
-}
-
 photic_status stage_edit(Stage *stage, Target target, json_t *changes, photic_error *error) {
     if (json_is_null(changes) && is_added(stage, target) && target.number + 1 == stage->lights)
         return remove_last_light(stage, error);
@@ -108,8 +104,7 @@ static bool find_heir(const Stage *stage, const Stage *old, const Edited *edited
     *heir = edited->target;
     photic_group group = heir->group;
     if (stage->is_dropped) /* a model comes into the setting that was there */
-        return !is_scene_file(stage->file) && (group == PHOTIC_GROUP_ENVIRONMENT || group == PHOTIC_GROUP_BACKDROP ||
-                                               group == PHOTIC_GROUP_RENDER || group == PHOTIC_GROUP_DISPLAY);
+        return !is_scene_file(stage->file) && !is_numbered(group) && group != PHOTIC_GROUP_CAMERA;
     if (is_added(old, *heir)) heir->number = stage->lights;
     if (is_added(old, edited->target) || is_as_loaded(stage, *heir, edited)) return true;
     for (heir->number = 0; json_is_string(edited->name) && heir->number < target_count(stage, group); heir->number++)

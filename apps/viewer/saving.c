@@ -36,10 +36,9 @@ static json_t *changes_of(const Stage *stage, const Edited *edited) {
 
 static bool add_edit(const Stage *stage, const Edited *edited, json_t *document) {
     Target target = edited->target;
-    bool is_light = target.group == PHOTIC_GROUP_LIGHT;
-    if (!is_light && target.group != PHOTIC_GROUP_OBJECT && target.group != PHOTIC_GROUP_MATERIAL) return true;
+    if (!is_numbered(target.group)) return true;
     json_t *changes = changes_of(stage, edited);
-    if (changes && !json_object_size(changes) && !(is_light && target.number >= stage->loaded_lights)) {
+    if (changes && !json_object_size(changes) && !is_added(stage, target)) {
         json_decref(changes);
         return true;
     }

@@ -48,35 +48,37 @@ static bool take_turn_to_render(Session *session) {
     return renders;
 }
 
-static json_t *status_of(const Session *session, const photic_frame *frame) {
-    photic_render_stats stats = photic_render_get_stats(photic_loop_get_render(session->stage->loop));
-    const char *phase = frame->is_finished ? "finished" : frame->is_preview ? "preview" : "refining";
-    return json_pack("{ss sf sf sf s[ii] s[ii] si si}", "phase", phase, "samples", frame->samples, "progress",
-                     frame->progress, "seconds", stats.sampling_seconds, "size", (int)frame->width, (int)frame->height,
-                     "traced", (int)frame->traced_width, (int)frame->traced_height, "loads", (int)session->loads,
-                     "edits", (int)session->edits);
+static const char *phase_of(const photic_frame *frame) {
+    return frame->is_finished ? "finished" : frame->samples > 0 ? "refining" : "preview";
 }
 
-static photic_status tick(Session *session, photic_frame *frame, photic_error *error) {
-    Reply picture;
+static void publish(Session *session, const photic_frame *frame, const char *phase, const Reply *picture) {
+    photic_render_stats stats = photic_render_get_stats(photic_loop_get_render(session->stage->loop));
+    feed_publish(&session->feed,
+                 json_pack("{ss sf sf sf s[ii] si si}", "phase", phase, "samples", frame->samples, "progress",
+                           frame->progress, "seconds", stats.sampling_seconds, "traced", (int)frame->traced_width,
+                           (int)frame->traced_height, "loads", (int)session->loads, "edits", (int)session->edits),
+                 picture);
+}
+
+static photic_status tick(Session *session, photic_frame *frame, Reply *picture, photic_error *error) {
     TRY(photic_loop_tick(session->stage->loop, frame, error));
-    if (frame->is_new) TRY(frame_to_jpeg(frame, &picture, error));
-    feed_publish(&session->feed, status_of(session, frame), frame->is_new ? &picture : NULL);
-    return PHOTIC_OK;
+    return frame->is_new ? frame_to_jpeg(frame, picture, error) : PHOTIC_OK;
 }
 
 void *session_render(void *user) {
+    enum { TICKS_PER_STATUS = 6 }; /* each one wakes the browser, which may share the cores */
     Session *session = user;
-    while (take_turn_to_render(session)) {
-        photic_frame frame;
+    for (unsigned ticks = 0; take_turn_to_render(session); ticks++) {
+        photic_frame frame = {0};
         photic_error error;
-        bool has_failed = tick(session, &frame, &error) != PHOTIC_OK;
+        Reply picture;
+        bool has_failed = tick(session, &frame, &picture, &error) != PHOTIC_OK;
         if (has_failed) {
             feed_say(&session->feed, "error", error.message);
-            feed_publish(
-                &session->feed,
-                json_pack("{ss si si}", "phase", "stopped", "loads", (int)session->loads, "edits", (int)session->edits),
-                NULL);
+            publish(session, &frame, "stopped", NULL);
+        } else if (frame.is_new || frame.is_finished || ticks % TICKS_PER_STATUS == 0) {
+            publish(session, &frame, phase_of(&frame), frame.is_new ? &picture : NULL);
         }
         give_back(session, !has_failed && !frame.is_finished);
     }

@@ -2,11 +2,15 @@
 #pragma once
 #include "values.h"
 
-/* What a group of controls changes. Only objects, materials and lights have numbers. */
+/* What a group of controls changes. */
 typedef struct Target {
     photic_group group;
     uint32_t number;
 } Target;
+
+static inline bool is_numbered(photic_group group) {
+    return group == PHOTIC_GROUP_OBJECT || group == PHOTIC_GROUP_MATERIAL || group == PHOTIC_GROUP_LIGHT;
+}
 
 /* A target that has been edited. */
 typedef struct Edited {
@@ -32,6 +36,10 @@ typedef struct Stage {
     uint32_t loaded_lights, lights;
     Edited *edited; /* in the order of their first edits */
 } Stage;
+
+static inline bool is_added(const Stage *stage, Target target) {
+    return target.group == PHOTIC_GROUP_LIGHT && target.number >= stage->loaded_lights;
+}
 
 typedef struct StageSource {
     const char *file;

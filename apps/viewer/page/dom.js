@@ -17,6 +17,7 @@ export function icon(name) {
 }
 
 export function toast(text, level = "info") {
+  text = text.replace(/\/[^:]*\/dropped-\w{6}\//g, ""); // where dropped files lie is of no interest
   for (const old of findAll(".toast")) if (old.textContent === text) old.remove();
   const element = make("div", { className: `toast ${level}`, ondblclick: () => element.remove() }, text);
   find("#toasts").append(element);

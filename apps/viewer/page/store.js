@@ -13,6 +13,7 @@ const targets = new Map();
 const queue = [];
 const listeners = {};
 let sending = null;
+let lastTurn = Promise.resolve();
 
 export const on = (event, listener) => (listeners[event] ??= []).push(listener);
 export const emit = (event, detail) => listeners[event]?.forEach((listener) => listener(detail));
@@ -36,7 +37,7 @@ function accept(group, number, answer) {
   const target = targets.get(key) ?? { group, number };
   targets.set(key, Object.assign(target, answer, { confirmed: { ...answer.values } }));
   for (const waiting of queue) if (waiting.target === target) anticipate(target, waiting.changes);
-  const item = store.scene[group]?.[number];
+  const item = store.scene?.[group]?.[number];
   for (const name in item) if (name in answer.values) item[name] = answer.values[name];
   emit("values", target);
   return target;
@@ -44,31 +45,40 @@ function accept(group, number, answer) {
 
 export const fetchTarget = async (group, number = 0) => accept(group, number, await call("values", { group, number }));
 
-export async function refresh() {
-  store.tables ??= await call("tables");
-  const scene = await call("scene");
-  const [old, selection] = [store.scene, store.selection];
-  if (scene.loads !== old?.loads) store.done.length = store.undone.length = 0;
-  Object.assign(store, { scene, edits: scene.edits });
-  await Promise.all(["camera", "environment", "backdrop", "display", "render"].map((group) => fetchTarget(group)));
-  emit("scene");
-  emit("history");
-  const isThere = ({ group, number }) => scene[group][number] && scene[group][number].name === old[group][number].name;
-  const stays = selection && scene.file === old.file && isThere(selection.target);
-  await (stays ? select(selection.target.group, selection.target.number, selection.material?.number) : select(null));
+// Refreshing and selecting take several calls each, and must not overtake each other.
+function inTurn(work) {
+  const turn = lastTurn.then(work);
+  lastTurn = turn.catch(() => {});
+  return turn;
 }
 
 // An object comes with one of its materials.
-export async function select(group, number, material) {
-  let selection = group && { target: await fetchTarget(group, number) };
-  if (group === "object") {
-    const own = store.scene.object[number].materials;
-    if (own.length)
-      selection = { ...selection, material: await fetchTarget("material", own.includes(material) ? material : own[0]) };
-  }
-  store.selection = selection;
-  emit("selection");
+async function fetchSelection(scene, group, number, material) {
+  const selection = { target: await fetchTarget(group, number) };
+  const own = scene[group][number].materials ?? [];
+  if (own.length) selection.material = await fetchTarget("material", own.includes(material) ? material : own[0]);
+  return selection;
 }
+
+export const select = (group, number, material) =>
+  inTurn(async () => {
+    store.selection = group && (await fetchSelection(store.scene, group, number, material));
+    emit("selection");
+  });
+
+export const refresh = () =>
+  inTurn(async () => {
+    store.tables ??= await call("tables");
+    const [scene, old] = [await call("scene"), store.scene];
+    await Promise.all(["camera", "environment", "backdrop", "display", "render"].map((name) => fetchTarget(name)));
+    const { group, number } = store.selection?.target ?? {};
+    const item = scene[group]?.[number];
+    const stays = item && scene.file === old.file && item.name === old[group][number].name;
+    const selection = stays ? await fetchSelection(scene, group, number, store.selection.material?.number) : null;
+    if (scene.loads !== old?.loads) store.done.length = store.undone.length = 0;
+    Object.assign(store, { scene, selection, edits: scene.edits });
+    for (const event of ["scene", "selection", "history"]) emit(event);
+  });
 
 function remember({ target, changes, gesture }, before) {
   let step = store.done.at(-1);

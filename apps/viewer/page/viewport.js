@@ -88,7 +88,7 @@ export function startViewport() {
     if (["camera", "object", "render"].includes(group)) dropOutline();
   });
   on("news", ({ status }) => {
-    isResting = status.phase !== "preview" && status.edits >= store.edits;
+    isResting = status.samples >= 1 && status.edits >= store.edits;
     traceOutline();
   });
 }
