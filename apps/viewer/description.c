@@ -58,7 +58,7 @@ json_t *stage_describe(const Stage *stage) {
                      list_of(stage, PHOTIC_GROUP_LIGHT, describe_light));
 }
 
-/* What the values come to: the camera with nothing left automatic, an object's box, or the exposure. */
+/* What the values come to: the camera with nothing left automatic, or an object's box. */
 static json_t *outcome_of(const Stage *stage, Target target) {
     const int64_t *size = stage->settings.render.size;
     Values values;
@@ -69,8 +69,7 @@ static json_t *outcome_of(const Stage *stage, Target target) {
     if (target.group == PHOTIC_GROUP_OBJECT &&
         !photic_scene_get_object(stage->scene, photic_scene_object_at(stage->scene, target.number), &info, NULL))
         return json_pack("{so}", "bounds", box_of(info.bounds));
-    if (target.group == PHOTIC_GROUP_DISPLAY)
-        return json_pack("{sf}", "exposure", photic_display_get_exposure(photic_loop_get_display(stage->loop)));
+
     return json_object();
 }
 

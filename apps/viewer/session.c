@@ -54,10 +54,12 @@ static const char *phase_of(const photic_frame *frame) {
 
 static void publish(Session *session, const photic_frame *frame, const char *phase, const Reply *picture) {
     photic_render_stats stats = photic_render_get_stats(photic_loop_get_render(session->stage->loop));
+    double exposure = photic_display_get_exposure(photic_loop_get_display(session->stage->loop));
     feed_publish(&session->feed,
-                 json_pack("{ss sf sf sf s[ii] si si}", "phase", phase, "samples", frame->samples, "progress",
-                           frame->progress, "seconds", stats.sampling_seconds, "traced", (int)frame->traced_width,
-                           (int)frame->traced_height, "loads", (int)session->loads, "edits", (int)session->edits),
+                 json_pack("{ss sf sf sf sf s[ii] si si}", "phase", phase, "exposure", exposure, "samples",
+                           frame->samples, "progress", frame->progress, "seconds", stats.sampling_seconds, "traced",
+                           (int)frame->traced_width, (int)frame->traced_height, "loads", (int)session->loads, "edits",
+                           (int)session->edits),
                  picture);
 }
 

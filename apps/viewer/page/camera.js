@@ -143,7 +143,7 @@ export function newLight() {
   const { right, above, back, span } = viewOf(camera);
   const size = Math.min(span, 2 * ballAround(store.scene.bounds).radius);
   const position = add(camera.target, scale(add(subtract(above, right), back), size));
-  const brightness = 2 ** -single("display").outcome.exposure;
+  const brightness = 2 ** -store.exposure;
   return {
     position,
     target: camera.target,

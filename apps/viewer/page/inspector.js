@@ -45,7 +45,7 @@ function optionRow(target, row, label) {
   const value = () =>
     (isSpelledOut && !(row.name === "up" && target.values.position) ? target.outcome : target.values)[row.name];
   const set = (changed, gesture) => setValue(target, row.name, changed, gesture);
-  const automatic = () => target.outcome[row.name];
+  const automatic = () => (row.name === "exposure" ? store.exposure : target.outcome[row.name]);
   const revert = make(
     "button",
     { className: "revert", title: "Back to what was loaded", onclick: () => set(target.loaded[row.name]) },
@@ -181,6 +181,7 @@ export function showTab(name, toggles = false) {
   for (const button of findAll("[data-tab]")) button.ariaSelected = button.dataset.tab === name;
   if (name !== "scene") tab = name;
   find("#search").value = "";
+  find("#sections").scrollTop = 0;
   build();
 }
 

@@ -81,22 +81,22 @@ export function isShown(target, row) {
 }
 
 // Where a slider runs when the table's own limits are too wide for one: from, to, and whether by ratios. `size` is the
-// scene's, and `loaded` the value that the file gave.
+// scene's, and `now` the value when the control is made.
 const RANGES = [
   [/ior$/, () => [1, 3]],
   [/specular_weight$|dispersion_scale$|thin_film_thickness$|normal_scale$/, () => [0, 2]],
   [/abbe_number$/, () => [9, 91]],
   [/rotation$|north$/, () => [-180, 180]],
   [/sun_azimuth$/, () => [0, 360]],
-  [/intensity$/, (size, loaded) => [(loaded || 1) / 100, (loaded || 1) * 100, true]],
-  [/emission_luminance$/, (size, loaded) => [0.1, Math.max(1000, 10 * loaded), true]],
+  [/intensity$/, (size, now) => [(now || 1) / 100, (now || 1) * 100, true]],
+  [/emission_luminance$/, (size, now) => [0.1, Math.max(1000, 10 * now), true]],
   [/^light\.temperature$/, () => [1500, 12000]],
   [/bevel_radius$|displacement_height$/, (size) => [0, size / 50]],
   [/^material\..*(depth|radius)$|^light\.radius$/, (size) => [size / 1e4, size, true]],
   [/focus_distance$|height$|range$|ground_radius$/, (size) => [size / 100, size * 20, true]],
   [/fov_y$/, () => [5, 120]],
   [/f_stop$/, () => [0.1, 32, true]],
-  [/exposure$/, () => [-10, 10]],
+  [/exposure$/, () => [-18, 6]],
   [/bloom$/, () => [0, 2]],
   [/bloom_threshold$/, () => [0, 8]],
   [/\.samples$/, () => [1, 4096, true]],
@@ -110,7 +110,7 @@ const RANGES = [
 export function rangeOf(target, row, size) {
   if (row.name === "sensor_height") return null;
   const range = RANGES.find(([pattern]) => pattern.test(`${target.group}.${row.name}`));
-  if (range) return range[1](size, target.loaded[row.name]);
+  if (range) return range[1](size, target.values[row.name]);
   return row.max - row.min <= 360 ? [row.min, row.max] : null;
 }
 

@@ -17,6 +17,7 @@ async function deliver(news) {
   if (news.picture) await showPicture(news.picture);
   for (const { level, text } of news.messages) if (serial || level === "notice") toast(text, level);
   serial = news.serial;
+  store.exposure = news.status.exposure ?? 0;
   // Another page has edited the scene, or its file has changed.
   if (news.status.edits > store.edits && isSettled()) await refresh();
   emit("news", news);

@@ -39,6 +39,7 @@ function showScene() {
   find("#file").textContent = file;
   find("#machine").textContent = `${counted(object.length, "object")} · ${counted(triangles, "triangle")} · ${device}`;
   find("#welcome").hidden = Boolean(file);
+  find("#viewport").classList.toggle("empty-scene", !file);
   const names = store.tables.render.find((row) => row.name === "aov").choices;
   const options = names
     .map((name, value) => make("option", { value }, titled(name)))

@@ -8,7 +8,7 @@ import { toast } from "./dom.js";
 import { titled } from "./format.js";
 import { call } from "./server.js";
 
-export const store = { tables: null, scene: null, selection: null, edits: 0, done: [], undone: [] };
+export const store = { tables: null, scene: null, selection: null, edits: 0, exposure: 0, done: [], undone: [] };
 const targets = new Map();
 const queue = [];
 const listeners = {};

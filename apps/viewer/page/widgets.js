@@ -90,9 +90,7 @@ function numbersWidget({ row, label, step, value, set }) {
   return [
     parts,
     (list) =>
-      fields.forEach((field, i) =>
-        field.show(list ? shown(Math.abs(list[i]) < 1e-6 * step ? 0 : list[i]) : "", "auto"),
-      ),
+      fields.forEach((field, i) => field.show(list ? shown(Math.abs(list[i]) < step / 100 ? 0 : list[i]) : "", "auto")),
   ];
 }
 
