@@ -22,7 +22,8 @@ typedef struct Reply {
 
 /* Names in the older formats need not be UTF-8. NULL gives null. */
 static inline json_t *text_of(const char *text) {
-    json_t *value = text ? json_string(text) : json_null();
+    if (!text) return json_null();
+    json_t *value = json_string(text);
     if (value) return value;
     char plain[sizeof(photic_error)] = "";
     for (size_t i = 0; text[i] && i + 1 < sizeof plain; i++) plain[i] = (char)(text[i] & 0x80 ? '?' : text[i]);

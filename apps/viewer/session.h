@@ -31,7 +31,7 @@ void session_enter(Session *session);
 void session_leave(Session *session);
 void session_note_edit(Session *session); /* during a turn */
 
-void *session_render(void *session); /* the thread that does so, until the session ends */
+void *session_render(void *user); /* a thread that renders the session `user` until that ends */
 void session_end(Session *session);
 
 /* ---- loading.c ---- */

@@ -50,7 +50,7 @@ typedef struct StageSource {
 } StageSource;
 
 /* Destroy the stage even after a failure. */
-photic_status stage_load(photic_engine *engine, const ViewerOptions *options, StageSource source, Stage **stage,
+photic_status stage_load(photic_engine *engine, const ViewerOptions *options, StageSource source, Stage **made,
                          photic_error *error);
 void stage_destroy(Stage *stage);
 /* Commits, and refuses a scene of which there can be no picture. */
@@ -86,4 +86,4 @@ json_t *target_describe(const Stage *stage, Target target); /* its values now an
 /* ---- saving.c ---- */
 
 /* A scene file that renders as the stage does, from whatever folder. */
-photic_status stage_to_scene_file(Stage *stage, json_t **document, photic_error *error);
+photic_status stage_to_scene_file(Stage *stage, json_t **saved, photic_error *error);
