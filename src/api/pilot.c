@@ -124,6 +124,7 @@ static photic_status rehearse(Pilot *pilot, const photic_render_options *options
                               Forecast *forecast, photic_error *error) {
     TRY(photic_render_create(pilot->scene, options, &pilot->render, error));
     rehearsal->fixed = pilot->fixed_bytes;
+    forecast->sampling_bytes = rehearsal->fixed + rehearsal->planes;
     TRY(sample(pilot, rehearsal->scale, forecast, error));
     double start = seconds_now();
     TRY(photic_display_save(pilot->display, pilot->render, pilot->path, error));

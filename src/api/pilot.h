@@ -4,8 +4,9 @@
 
 /* Of the job itself. */
 typedef struct Forecast {
-    Peaks peaks;      /* beyond what the engine holds now */
-    double untouched; /* of those bytes, what is set aside and probably never used */
+    Peaks peaks;           /* beyond what the engine holds now */
+    double sampling_bytes; /* held while it samples */
+    double untouched;      /* of both, what is set aside and probably never used */
     photic_device device;
     double samples, rays, sampling_seconds, finishing_seconds;
 } Forecast;

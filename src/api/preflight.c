@@ -4,6 +4,7 @@
 
 #include "api/outputs.h"
 #include "api/pilot.h"
+#include "device/cpu/cpu.h"
 
 #define SLACK (2 * MIB) /* for what a pilot's picture is too small to show */
 /* By how much an estimate must pass a budget of work for a refusal, since it may itself be off. */
@@ -35,10 +36,16 @@ static Needs needs_of(const photic_scene *scene, const photic_render_options *op
     const Peaks *peaks = &forecast->peaks;
     photic_engine_stats stats = photic_engine_get_stats(scene->engine);
     double counted = (double)stats.bytes, used = (double)memory_used(memory), past = (double)stats.peak_estimated_bytes;
-    (void)options;
-    return (Needs){.resident = greater(past, used + peaks->whole - forecast->untouched),
-                   .counted = greater((double)stats.peak_bytes, counted + peaks->counted),
-                   .whole = greater(past, used + peaks->whole),
+    TreeBytes late = {0}; /* which a budget with no room for it does without */
+    if (scene->commit.on_device->device->kind == PHOTIC_DEVICE_CPU)
+        late =
+            cpu_late_tree(scene->commit.on_device, forecast->samples * (double)(options->size[0] * options->size[1]));
+    double building = forecast->sampling_bytes + late.building,
+           whole = used + greater(building, late.kept + peaks->whole);
+    return (Needs){.resident = greater(past, whole - forecast->untouched),
+                   .counted =
+                       greater((double)stats.peak_bytes, counted + greater(building, late.kept + peaks->counted)),
+                   .whole = greater(past, whole),
                    .tight = greater(past, used + peaks->tight + SLACK),
                    .paged = greater(past, used + peaks->paged + (double)memory->pager.window + SLACK),
                    .scratch = peaks->planes};

@@ -135,3 +135,15 @@ def test_a_render_past_its_budget_of_work_fails_and_writes_nothing(photic, flags
     result = photic.run(CUBE, "a.pfm", "--samples", 1 << 30, *flags)
     assert result.returncode == 1 and flags[0][2:].replace("-", "_") in result.stderr
     assert not (photic.folder / "a.pfm").exists()
+
+
+@pytest.mark.parametrize("tracer", ["embree", "auto"])
+def test_a_tree_that_does_not_fit_is_refused_with_its_size(photic, tracer):
+    if photic.device != "cpu":
+        pytest.skip("the tracers are the CPU's")
+    balls = CUBE | {"shapes": [{"type": "sphere", "position": [3 * i, 0, 0]} for i in range(24)]}
+    job = [balls, "a.pfm", "--size", "8x8", "--samples", 1, "--plain", "--tracer", tracer, "--threads", 1]
+    peak = stats_of(photic, *job)["peak_estimated_bytes"] / MIB
+    refusal = photic.run(*job, "--memory-budget", 0.6 * peak)
+    assert refusal.returncode == 2
+    assert int(re.search(r"needs (\d+) MiB", refusal.stderr)[1]) == pytest.approx(peak, rel=0.15)
