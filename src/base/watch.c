@@ -30,5 +30,7 @@ photic_status watch_check(Watch *watch, double done, photic_error *error) {
 
 photic_status watch_advance(Watch *watch, double step, photic_error *error) {
     if (!watch || !watch->cancel) return PHOTIC_OK;
-    return watch_check(watch, 1 - exp2(-1e-6 * (double)(watch->steps += (uint64_t)(1e6 * step))), error);
+    uint64_t steps = (uint64_t)(1e6 * step);
+    steps += atomic_fetch_add(&watch->steps, steps);
+    return watch_check(watch, 1 - exp2(-1e-6 * (double)steps), error);
 }
