@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/watch.h"
-#include "device/cpu/embree_scene.h"
+#include "device/bvh/embree.h"
 
 /* Of testing a leaf, where a node costs 1. */
 #define LEAF_COST 0.5f

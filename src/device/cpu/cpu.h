@@ -1,4 +1,4 @@
-/* The CPU device: a wavefront on each core, with Embree for the rays. */
+/* The CPU device: a wavefront on each core, with Embree or the stream tracer for the rays. */
 #pragma once
 #include "device/device.h"
 #include "device/tree_sizes.h"

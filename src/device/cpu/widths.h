@@ -1,5 +1,6 @@
 /* The kernel builds that this binary holds and this processor can run. */
 #pragma once
+#include "base/float_mode.h"
 #include "device/cpu/image_rows.h"
 #include "device/cpu/wavefront.h"
 
@@ -12,8 +13,3 @@ typedef struct Width {
 
 /* 0 asks for the widest. */
 photic_status choose_width(int lanes, Width *width, photic_error *error);
-
-/* Denormals slow Embree badly, and the host may have asked for traps or another rounding. */
-typedef uint64_t FloatMode;
-FloatMode enter_kernel_float_mode(void);
-void restore_float_mode(FloatMode mode);

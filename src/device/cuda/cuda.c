@@ -1,8 +1,8 @@
 #include "device/cuda/cuda.h"
 
+#include "base/float_mode.h"
 #include "base/text.h"
-#include "device/cpu/embree_scene.h"
-#include "device/cpu/widths.h"
+#include "device/bvh/embree.h"
 #include "device/cuda/objects.h"
 #include "device/tree_sizes.h"
 
