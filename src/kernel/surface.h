@@ -22,9 +22,14 @@ KERNEL Affine affine_cofactors(const Affine *m) {
     return cofactors;
 }
 
-KERNEL Affine instance_transform(const KernelScene *scene, vmask mask, vaddress instance, vuint motion, vfloat time) {
+KERNEL Affine transform_at_open(vaddress instance) {
     Affine m = {{quad_field(instance, KernelInstance, to_world[0]), quad_field(instance, KernelInstance, to_world[1]),
                  quad_field(instance, KernelInstance, to_world[2])}};
+    return m;
+}
+
+KERNEL Affine instance_transform(const KernelScene *scene, vmask mask, vaddress instance, vuint motion, vfloat time) {
+    Affine m = transform_at_open(instance);
     vmask moves = mask & (motion != NONE);
     if (scene->motions && any_lane(moves))
         for (uint32_t row = 0; row < 3; row++)
@@ -76,6 +81,21 @@ typedef struct Surface {
 #define SURFACE_ERROR 4e-7f
 #define EDGE_CLEARANCE 32.0f /* in such offsets */
 
+/* Bounds what is summed in transforming a point that lies within `reach` of the origin. */
+KERNEL vfloat largest_term(const Affine *m, vec3 reach) {
+    vec3 terms =
+        make3(dot(abs3(xyz(m->rows[0])), reach), dot(abs3(xyz(m->rows[1])), reach), dot(abs3(xyz(m->rows[2])), reach));
+    return largest(add(terms, abs3(affine_origin(m))));
+}
+
+/* A moving triangle is placed from where it started, so it rounds as coarsely as there, however near the origin. */
+KERNEL_CALL vfloat terms_at_open(vmask mask, const Face *face) {
+    if (!any_lane(mask)) return splat(0.0f);
+    Affine m = transform_at_open(face->instance);
+    vec3 start = xyz(load_quad(follow(mask, face->mesh, KernelMesh, vertices, face->corners[0]), 0));
+    return choose(mask, largest_term(&m, abs3(start)), 0.0f);
+}
+
 KERNEL_CALL void load_triangle(const KernelScene *scene, vmask mask, vuint instance, vuint triangle, vfloat time,
                                Surface *surface) {
     Face *face = &surface->face;
@@ -95,9 +115,9 @@ KERNEL_CALL void load_triangle(const KernelScene *scene, vmask mask, vuint insta
     vec3 area = cross(scale(first, shrink), scale(second, shrink)), normal = normalize(area);
     surface->width = size * dot(area, normal);
     surface->normal = negate_where(has_bits(face->instance_flags, INSTANCE_MIRRORED), normal);
-    vec3 terms =
-        make3(dot(abs3(xyz(m.rows[0])), reach), dot(abs3(xyz(m.rows[1])), reach), dot(abs3(xyz(m.rows[2])), reach));
-    surface->error = SURFACE_ERROR * (largest(add(terms, abs3(affine_origin(&m)))) + 0.5f * size);
+    vfloat terms = largest_term(&m, reach);
+    if (scene->motions) terms = vmax(terms, terms_at_open(mask & (face->motion != NONE), face));
+    surface->error = SURFACE_ERROR * (terms + 0.5f * size);
 }
 
 KERNEL void place_on_triangle(Surface *surface, vfloat u, vfloat v) {

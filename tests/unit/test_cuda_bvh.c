@@ -41,6 +41,12 @@ static void commit(void) {
     all_trees = (KernelBvh){quads, bvh.root};
 }
 
+/* An emptied scene stamps its meshes as before, so no tree may outlive it. */
+static void start_anew(void) {
+    empty_the_scene();
+    scene_bvh_free(&bvh);
+}
+
 static float signed_random(void) { return 2 * next_random(&seed) - 1; }
 
 static vec3 random_point(float reach) {
@@ -179,7 +185,7 @@ static void no_ray_slips_through(void **state) {
     (void)state;
     const double sizes[] = {1, 1e-5, 3e6, 0.37}, still[12] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1e-9};
     for (size_t variant = 0; variant < 4 * COUNT(sizes); variant++) {
-        empty_the_scene();
+        start_anew();
         photic_object_options object = shape_object(variant & 1 ? PHOTIC_SHAPE_CUBE : PHOTIC_SHAPE_SPHERE);
         double size = sizes[variant / 4], turn = variant < 4 ? 0 : 31;
         SET(object.scale, size, size, size);
@@ -286,6 +292,46 @@ static void a_lopsided_tree_fits_the_stack(void **state) {
                          i);
 }
 
+/* A small triangle flies through the origin, by its transform or by its vertices. Tracers round its place as coarsely
+ * there as at the ends of its way. */
+static void rays_leave_a_fast_triangle_without_meeting_it(void **state) {
+    (void)state;
+    const vec3 corners[] = {{-90, -70, -50}, {-89.9f, -70.03f, -50}, {-90.02f, -70, -49.9f}}, way = {180, 140, 100};
+    for (int by_vertices = 0; by_vertices < 2; by_vertices++) {
+        start_anew();
+        photic_object_options object = default_object();
+        vec3 starts[3], ends[3];
+        for (int i = 0; i < 3; i++) {
+            starts[i] = by_vertices ? corners[i] : sub(corners[i], corners[0]);
+            ends[i] = add(corners[i], way);
+        }
+        Mesh mesh;
+        assert_ok(mesh_from_data(&memory, &(photic_mesh_data){3, 1, .positions = &starts->x}, &mesh, &error));
+        if (by_vertices) assert_ok(mesh_set_drifts(&memory, &mesh, &ends->x, 3, &error));
+        assert_ok(scene_add_mesh(&scene, &mesh, &object.mesh, &error));
+        const double at_close[12] = {1, 0, 0, way.x, 0, 1, 0, way.y, 0, 0, 1, way.z};
+        if (!by_vertices) SET(object.position, -90, -70, -50), object.end_matrix = at_close;
+        assert_ok(scene_add_object(&scene, &object, NULL, &error));
+        commit();
+        EmbreeTrees trees;
+        assert_ok(embree_build(builder.embree, &flat, false, NULL, &trees, &error));
+        int hits = 0;
+        for (int i = 0; i < 2000; i++) {
+            float time = 0.5f + 0.01f * signed_random(), arrived = 0;
+            Surface surface;
+            load_triangle(&flat.kernel, true, 0, 0, time, &surface);
+            place_on_triangle(&surface, 0.3f, 0.3f);
+            vec3 out = negate_where(i % 2, surface.normal), from = add_scaled(surface.position, out, surface.error);
+            struct RTCRay ray = {from.x, from.y, from.z, 0, out.x, out.y, out.z, time, ENDLESS, RAY_SEES_ALL, 0, 0};
+            rtcOccluded1(trees.scene.top, &ray, NULL);
+            trace(from, out, time, 0, &arrived);
+            hits += ray.tfar < 0 || arrived == 0;
+        }
+        embree_free(&trees);
+        assert_int_equal(hits, 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {bvh_test(triangles_agree),
                                        bvh_test(instances_motion_and_masks_agree),
@@ -295,6 +341,7 @@ int main(void) {
                                        bvh_test(small_moves_refit_and_large_ones_rebuild),
                                        bvh_test(moving_or_hiding_an_object_leaves_the_still_tree),
                                        bvh_test(a_triangle_may_vanish_and_return),
+                                       bvh_test(rays_leave_a_fast_triangle_without_meeting_it),
                                        bvh_test(a_lopsided_tree_fits_the_stack)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
