@@ -69,6 +69,7 @@ enum {
     PATH_FORKS = 7 * PATH_FORK,
     PATH_TRAIL_STEP = 1 << 16, /* counts to 1 + the entry of its trail that waits to be completed */
     PATH_TRAIL = 7 * PATH_TRAIL_STEP,
+    PATH_MEETS_HOLES = 1 << 19,  /* those of solids stop its rays; see path/holes.h */
     PATH_HAS_GATHERED = 1 << 24, /* took photons at its last event that was not sharp */
     PATH_IS_CAUSTIC = 1 << 25,   /* and has had a sharp one since */
     PATH_ONLY_PANES = 1 << 26,   /* all of them in one chain through panes */

@@ -6,7 +6,19 @@ import numpy as np
 import pytest
 
 import pfm
-from cases.parts import WHITE, backlit, floor, fresnel, glass, light, looking_down, matte, shape, slab_transmittance
+from cases.parts import (
+    WHITE,
+    backlit,
+    ball,
+    floor,
+    fresnel,
+    glass,
+    light,
+    looking_down,
+    matte,
+    shape,
+    slab_transmittance,
+)
 from glb import Glb, grid, joined, knot, quad
 from painted import faceted, model
 
@@ -100,6 +112,20 @@ def test_light_comes_in_by_a_hole_undimmed(traced, tint):
     scene = {"models": [model(traced, box(without=[3]), material)], "environment": WHITE, "camera": looking_down(3)}
     traced.expect(scene, 1, 0.005)
     assert not notices(traced, scene)
+
+
+@pytest.mark.parametrize("mode", ["sample", "blend"])
+def test_partly_transparent_glass_neither_makes_nor_loses_light(traced, mode):
+    room = shape("cube", GLOW | {"emission_sides": "both"}, scale=5)
+    scene = ball(glass(1.5, geometry_opacity=0.5)) | {"render": {"partial_opacity": mode}}
+    traced.expect(scene, 1, 0.005, 64)
+    traced.expect(scene | {"shapes": [*scene["shapes"], room]}, 1, 0.005, 64)
+
+
+def test_the_tint_of_a_solid_ends_at_a_hole(traced):
+    tinted = glass(1, transmission_color=TINT, transmission_depth=1, geometry_opacity=0.5)
+    # Half of the rays enter by the top's surface, and are tinted only as far as the bottom.
+    traced.expect(backlit(shape("cube", tinted, position=[0, 2, 0], scale=0.5)), (1 + TINT) / 2, 0.005)
 
 
 def test_an_open_surface_of_water_keeps_its_depth(traced):

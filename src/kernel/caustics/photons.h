@@ -123,13 +123,14 @@ KERNEL_CALL void turn_to_caster(const KernelScene *scene, vmask mask, Path *path
     path->direction = negate_where(mask, path->direction);
 }
 
-/* No ray has tested a first hit for holes, and one from behind has come through the solid that holds the light. */
+/* No ray has tested a first hit for holes, and one behind a whole solid has come from a light within it. */
 KERNEL_CALL void arrive_from_light(vmask mask, Path *path, const Hit *hit) {
     const Material *material = &hit->material;
     if (any_lane(mask & has_holes(material)))
         path->throughput =
             scale(path->throughput, choose(mask & has_holes(material), material_opacity(material), 1.0f));
-    mask &= hit->view.is_back & lanes_with(material, MATERIAL_SOLID) & (path->distance < ENDLESS);
+    mask &= except(hit->view.is_back & lanes_with(material, MATERIAL_SOLID), has_holes(material)) &
+            (path->distance < ENDLESS);
     if (!any_lane(mask)) return;
     enter_solid(path->solids, mask, hit->surface->face.material);
     if (any_has(material, MATERIAL_INTERIOR))
@@ -218,6 +219,10 @@ KERNEL_CALL Outcome meet_surface(const Kernel *kernel, vmask mask, Path *path, S
         path->throughput = mul(path->throughput, choose3(mask & has_bits(path->flags, PATH_IN_MEDIUM),
                                                          medium_transmittance(path, path->distance), grey(1.0f)));
     Outcome outcome = {skip_hidden_surfaces(scene, mask, path, &hit), no_lanes()};
+    if (has_holed_solids(&hit.material)) {
+        outcome.has_ray |= fall_through_holes(scene, except(mask, outcome.has_ray), path, &hit, sampler, true);
+        meet_holed_solids(scene, except(mask, outcome.has_ray), path, &hit, true);
+    }
     mask = except(mask, outcome.has_ray | lanes_with(&hit.material, MATERIAL_UNLIT));
     vmask casts = mask & lanes_with(&hit.material, MATERIAL_CASTS),
           lands = except(mask, is_first | is_left_to_connections(path));

@@ -111,8 +111,9 @@ KERNEL_CALL vfloat solid_ior(const KernelScene *scene, vmask mask, vuint materia
     return choose(mask, material_ior(&solid, channel, wavelength), 1.0f);
 }
 
-/* A ray that escapes from within a solid has left by a hole, and gets back the radiance that going in had cost it. */
-KERNEL void leave_through_hole(const KernelScene *scene, vmask mask, Path *path) {
+/* A ray that escapes from within a solid has left by an opening, and gets back the radiance that going in had cost it.
+ */
+KERNEL void leave_through_opening(const KernelScene *scene, vmask mask, Path *path) {
     mask &= path->solids[0] != NONE;
     if (!any_lane(mask)) return;
     vfloat ior = solid_ior(scene, mask, path->solids[0], splat_uint(0u), splat(1.0f));

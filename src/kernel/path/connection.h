@@ -41,7 +41,8 @@ KERNEL_CALL void park_connection(const Kernel *kernel, vmask mask, Path *path, u
     path->normal.y = from_bits(bits_of(quad_field(path->record, PathRecord, shadow.identity).w) >> SHADOW_GROUP_SHIFT);
     path->distance = path->density = origin.w;
     path->vertex = add_scaled(path->origin, path->direction, choose(origin.w < ENDLESS, origin.w, 0.0f));
-    path->flags = (path->flags & (uint32_t)(PATH_PLANE | PATH_CHANNEL | PATH_IN_MEDIUM)) | (uint32_t)PATH_IS_CONNECTION;
+    path->flags = (path->flags & (uint32_t)(PATH_PLANE | PATH_CHANNEL | PATH_IN_MEDIUM | PATH_MEETS_HOLES)) |
+                  (uint32_t)PATH_IS_CONNECTION;
     path->step += 1u;
     write_state(&kernel->scene, mask, reserved_fork(kernel, mask, path->slot, place), path);
 }

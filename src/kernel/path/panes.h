@@ -51,7 +51,7 @@ KERNEL_CALL vmask meet_panes(const Kernel *kernel, vmask mask, const Path *path,
 
 KERNEL vmask has_finite_reach(const Path *path) { return (path->density > 0.0f) & (path->density < ENDLESS); }
 
-/* By the solid that their rays have crossed. Like other rays, one that escapes from it has left through a hole. */
+/* By the solid that their rays have crossed. Like other rays, one that escapes from it has left through an opening. */
 KERNEL_CALL void dim_connections(vmask mask, Path *path) {
     mask &= has_bits(path->flags, PATH_IN_MEDIUM) & (path->distance < ENDLESS);
     if (any_lane(mask))

@@ -3,6 +3,7 @@
 #include "kernel/bsdf/openpbr.h"
 #include "kernel/caustics/gather.h"
 #include "kernel/path/direct_light.h"
+#include "kernel/path/holes.h"
 #include "kernel/path/scatter.h"
 
 /* The denoiser's guides come from the first surface that is more than a mirror or clear glass. */
@@ -70,6 +71,8 @@ KERNEL_CALL Outcome shade_surface(const Kernel *kernel, vmask mask, vmask is_new
     open_hit(scene, mask, path, &surface, &hit);
 
     Outcome outcome = {skip_hidden_surfaces(scene, mask, path, &hit), no_lanes()};
+    if (has_holed_solids(&hit.material))
+        outcome.has_ray |= fall_through_holes(scene, except(mask, outcome.has_ray), path, &hit, sampler, false);
     vmask connections = connections_among(kernel, except(mask, outcome.has_ray), path->flags);
     if (has_panes(kernel)) {
         mask = except(mask, has_bits(path->flags, PATH_IS_CONNECTION));
@@ -86,6 +89,7 @@ KERNEL_CALL Outcome shade_surface(const Kernel *kernel, vmask mask, vmask is_new
     mask |= connections;
     if (!any_lane(mask)) return outcome;
 
+    if (has_holed_solids(&hit.material)) meet_holed_solids(scene, mask, path, &hit, false);
     Bsdf bsdf;
     look_at_hit(kernel, mask, path, sampler, &hit);
     build_bsdf(&hit.material, &hit.view, path->throughput, &bsdf);

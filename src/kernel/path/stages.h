@@ -118,14 +118,14 @@ KERNEL Outcome advance_path(const Kernel *kernel, vmask mask, vuint slot) {
     if (scene->has_lamp_area && !kernel->view.traces_guides) gather_lamps(kernel, travels & is_new, &path);
     if (has_media(scene) && any_lane(travels & has_bits(path.flags, PATH_IN_MEDIUM))) {
         walks = travels & misses & (path.distance < ENDLESS);
-        /* A ray that escapes from a tinted solid has left through a hole in it. */
+        /* A ray that escapes from a tinted solid has left through an opening in it. */
         vmask is_dimmed = travels & is_new & (hits | in_scattering_medium(&path));
         path.throughput =
             choose3(is_dimmed, mul(path.throughput, medium_weight(&path, path.distance, walks)), path.throughput);
     }
 
     misses = except(misses, walks);
-    if (scene_has(scene, MATERIAL_SOLID)) leave_through_hole(scene, misses, &path);
+    if (scene_has(scene, MATERIAL_SOLID)) leave_through_opening(scene, misses, &path);
     if (has_panes(kernel) && any_lane(misses)) end_chains(kernel, misses, &path);
     if (any_lane(misses & travels)) escape(kernel, misses & travels, &path);
     if (any_lane(hits)) outcome = shade_surface(kernel, hits, is_new, &path, sampler);
