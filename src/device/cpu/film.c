@@ -50,7 +50,7 @@ photic_status cpu_create_film(DeviceScene *scene, const KernelView *view, Kernel
     return PHOTIC_OK;
 }
 
-enum { LEAST_BATCH_PATHS = 512 };
+enum { LEAST_BATCH_PATHS = 512, SHARES = 8 };
 
 typedef struct Sampling {
     CpuFilm *film;
@@ -82,10 +82,10 @@ static void sample_batches(void *context, size_t task, int worker) {
     restore_float_mode(mode);
 }
 
-/* A small pass is cut so that every worker gets as many batches. */
-static uint32_t batch_pixels_for(const Pass *pass, int workers) {
-    double paths = (double)pass->pixel_count * pass->samples, turns = ceil(paths / workers / BATCH_PATHS);
-    double even = ceil(greater(paths / workers / turns, LEAST_BATCH_PATHS) / pass->samples);
+/* A small pass is cut into even shares. The thread count has no say, since a path rounds differently beside others. */
+static uint32_t batch_pixels_for(const Pass *pass) {
+    double paths = (double)pass->pixel_count * pass->samples, turns = ceil(paths / SHARES / BATCH_PATHS);
+    double even = ceil(greater(paths / SHARES / turns, LEAST_BATCH_PATHS) / pass->samples);
     uint32_t most = BATCH_PATHS / pass->samples;
     return turns > 8 ? most : (uint32_t)lesser(even, most);
 }
@@ -100,7 +100,7 @@ photic_status cpu_sample(DeviceFilm *film, Pass *pass, Tally *tally, photic_erro
         own->workers[i].embree = streams ? NULL : &scene->embree.scene;
         if (streams) own->workers[i].streamed = stream_scene_of(&scene->streamed);
     }
-    Sampling sampling = {own, pass, batch_pixels_for(pass, own->worker_count), pass->done};
+    Sampling sampling = {own, pass, batch_pixels_for(pass), pass->done};
     size_t batches = (pass->pixel_count - pass->done - 1) / sampling.batch_pixels + 1;
     parallel_for(own->worker_count, (size_t)lesser(own->worker_count, (double)batches), sample_batches, &sampling);
     pass->done = (uint32_t)lesser(pass->pixel_count, (double)sampling.next_pixel);
