@@ -82,7 +82,7 @@ def main() -> None:
     parser.add_argument("scenes", type=Path, nargs="+")
     parser.add_argument("--count", type=int, default=len(os.sched_getaffinity(0)), help="N; by default the cores")
     parser.add_argument("--size", default="256x144")
-    parser.add_argument("--samples", type=int, default=1024)
+    parser.add_argument("--samples", type=int, default=2048)
     parser.add_argument("--launcher", default="mpirun", help="with its flags, but for -n")
     parser.add_argument("--error", action="store_true")
     args = parser.parse_args()

@@ -212,24 +212,25 @@ def render_parts(photic, ranges, *flags):
 
 
 def assert_like_a_single_render(photic, render_split):
-    """Its difference from a single render is noise, and it has as much of that."""
+    """Its difference from a single render is noise. Separate guides add about 6% to that here, where halves that
+    shared their samples would add 41%."""
     singles, splits = [], []
     for seed in (1, 2):
-        render(photic, "a.pfm", "--samples", 64, "--seed", seed)
+        render(photic, "a.pfm", "--samples", 128, "--seed", seed)
         singles.append(pfm.read(Path("a.pfm")))
-        render_split("--samples", 64, "--seed", seed)
+        render_split("--samples", 128, "--seed", seed)
         splits.append(pfm.read(Path("b.pfm")))
     measure = Measure(sum(singles + splits) / 4, trim=0.02)
     single, split = measure.noise(singles), measure.noise(splits)
-    assert split == pytest.approx(single, rel=0.15)
-    assert measure.noise([singles[0], splits[1]]) == pytest.approx(single, rel=0.15)
+    assert np.sqrt(split / single) == pytest.approx(1, abs=0.1)
+    assert np.sqrt(measure.noise([singles[0], splits[1]]) / single) == pytest.approx(1, abs=0.1)
     differences = np.clip((singles[0] - splits[1]) * measure.scale, -1, 1).mean(2)
     assert abs(differences.mean()) < 5 * differences.std() / np.sqrt(differences.size)
 
 
 def test_merged_ranges_have_the_error_of_a_single_render(photic):
     def render_split(*flags):
-        assert not merge(photic, *render_parts(photic, ["40-63", "0-39"], *flags), "-o", "b.pfm")
+        assert not merge(photic, *render_parts(photic, ["72-127", "0-71"], *flags), "-o", "b.pfm")
 
     assert_like_a_single_render(photic, render_split)
 
@@ -307,7 +308,7 @@ def mpiexec(photic, monkeypatch):
 def test_two_ranks_have_the_error_of_a_single_render(photic, mpiexec):
     def render_split(*flags):
         mpiexec(*2 * [command(photic, "b.pfm", *flags, "--stats", "stats.json")])
-        assert stats()["samples"] == sum(rank["samples"] for rank in stats()["ranks"]) == 64
+        assert stats()["samples"] == sum(rank["samples"] for rank in stats()["ranks"]) == 128
         assert all(rank["samples"] > 0 for rank in stats()["ranks"])
         assert sum(rank["threads"] for rank in stats()["ranks"]) == max(2, len(os.sched_getaffinity(0)))
 
