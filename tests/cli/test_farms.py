@@ -357,11 +357,11 @@ def test_cpu_and_gpu_ranks_mix(photic, mpiexec, monkeypatch):
 
 
 def test_ranks_deal_out_a_sequence(photic, mpiexec):
-    flags = ["--turntable", 5, "--samples", 2, "--progress-json"]
+    flags = ["--turntable", 9, "--samples", 2, "--size", "16x16", "--progress-json"]
     render(photic, "a#.pfm", *flags)
     events = map(json.loads, mpiexec(*2 * [command(photic, "b#.pfm", *flags)]).stdout.splitlines())
-    assert sum(event["event"] == "finished" for event in events) == 5
-    assert [read(f"a{i}.pfm") for i in range(5)] == [read(f"b{i}.pfm") for i in range(5)]
+    assert sum(event["event"] == "finished" for event in events) == 9
+    assert [read(f"a{i}.pfm") for i in range(9)] == [read(f"b{i}.pfm") for i in range(9)]
 
 
 def test_a_failing_rank_ends_the_job_without_a_result(photic, mpiexec):

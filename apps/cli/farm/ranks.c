@@ -1,6 +1,7 @@
 #include "ranks.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -19,6 +20,13 @@ static long launched_ranks(void) {
     return 0;
 }
 
+/* The launcher joins the ranks' outputs as they come, and MPICH turns buffering off. */
+static void write_whole_lines(void) {
+    static char buffers[2][BUFSIZ];
+    (void)setvbuf(stdout, buffers[0], _IOLBF, BUFSIZ);
+    if (!reports_to_terminal()) (void)setvbuf(stderr, buffers[1], _IOLBF, BUFSIZ);
+}
+
 photic_status ranks_join(const Arguments *arguments, Cluster *cluster, photic_error *error) {
     const char *mode = argument_value(arguments, "mpi");
     long launched = launched_ranks();
@@ -33,6 +41,7 @@ photic_status ranks_join(const Arguments *arguments, Cluster *cluster, photic_er
     if (!join)
         return fail(error, PHOTIC_UNAVAILABLE, "cannot use MPI: %s; with --mpi off each rank works alone", dlerror());
     if (!join(cluster)) return fail(error, PHOTIC_UNAVAILABLE, "this MPI lacks MPI_THREAD_SERIALIZED");
+    write_whole_lines();
     if (launched && cluster->size != launched)
         return fail(error, PHOTIC_UNAVAILABLE,
                     "%ld ranks were started, but MPI sees %d: " CLUSTER_MODULE " was built for another MPI", launched,
