@@ -122,7 +122,7 @@ void *pager_map(Pager *pager, size_t size, int *cause) {
     Mapping *mapping = NULL;
     size += sizeof *mapping;
     *cause = map_new_file(size, &mapping);
-    if (*cause) return NULL;
+    if (*cause || !mapping) return NULL;
     mapping->size = size;
     pthread_mutex_lock(&pager->turn);
     bool is_added = add(pager, mapping, cause);

@@ -85,8 +85,8 @@ def test_a_picture_in_tiles_has_the_same_bytes_and_stays_within_its_budget(photi
     budget = least_budget(photic, PRODUCT, "tiled.png", *flags)
     whole = stats_of(photic, PRODUCT, "whole.png", *flags)
     assert whole["peak_bytes"] > 1.3 * budget * MIB and whole["exposure"] != 0
-    job = [photic.program, "render", photic.write(PRODUCT), "-o", photic.folder / "tiled.png", "--device", photic.device]
-    command = [sys.executable, "-S", "-c", MEASURE, *job, *flags, "--memory-budget", budget]
+    job = ["render", photic.write(PRODUCT), "-o", photic.folder / "tiled.png", "--device", photic.device]
+    command = [sys.executable, "-S", "-c", MEASURE, photic.program, *job, *flags, "--memory-budget", budget]
     assert int(subprocess.check_output(list(map(str, command)))) <= budget * 1024
     files = list(photic.folder.glob("whole.*"))
     assert len(files) > len(ALL.split(","))

@@ -45,7 +45,7 @@ static photic_status render_to(App *app, const photic_settings *settings, const 
 
 static void assert_same_files(const char *a, const char *b) {
     Memory memory = {0};
-    Bytes first, second;
+    Bytes first = {0}, second = {0};
     assert_int_equal(file_read(&memory, a, &first, NULL) || file_read(&memory, b, &second, NULL), 0);
     assert_int_equal(first.size, second.size);
     assert_memory_equal(first.data, second.data, first.size);
