@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import os
 import platform
 import re
 import shutil
@@ -40,7 +41,9 @@ def metadata() -> bytes:
 def gather(build: Path, root: Path) -> str:
     """Lays out the wheel's files, and gives its platform."""
     native, data = root / "_photic", root / f"{NAME}.data"
-    subprocess.run(["make", "install", f"BUILD={build}", f"PREFIX={native}"], stdout=sys.stderr, check=True)
+    command = ["make", "install", f"BUILD={build}", f"PREFIX={native}"]
+    path = f"{os.environ['PATH']}:{Path(sys.executable).parent}"  # the system's Python may be too old
+    subprocess.run(command, stdout=sys.stderr, env=os.environ | {"PATH": path, "DESTDIR": ""}, check=True)
     shutil.copytree("python/photic", root / "photic", ignore=shutil.ignore_patterns("__pycache__"))
     generated = shutil.ignore_patterns("__pycache__", "lib")
     shutil.copytree(build / "python/_photic", native, ignore=generated, dirs_exist_ok=True)

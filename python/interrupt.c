@@ -44,8 +44,11 @@ EXPORT void begin_call(void (*cancel)(void *handle), void *handle, bool *was_sig
     if (host_has_handler()) sigaction(SIGINT, &ours, NULL);
 }
 
-EXPORT void end_call(void) {
-    if (depth == 1 && host_has_handler()) sigaction(SIGINT, &host, NULL);
-    depth--;
+EXPORT int call_depth(void) { return depth; }
+
+/* Takes the depth from before the call, since an exception may have come before begin_call. */
+EXPORT void end_call(int outer_depth) {
+    if (depth && !outer_depth && host_has_handler()) sigaction(SIGINT, &host, NULL);
+    depth = outer_depth;
     if (atomic_exchange(&is_held, false)) host.sa_handler(SIGINT);
 }

@@ -1,6 +1,6 @@
 # Makes build/python/, a folder for PYTHONPATH: photic is the source, and _photic is what is generated or compiled.
-find_program(PHOTIC_PYTHON NAMES python3 python)
-if(NOT PHOTIC_PYTHON OR PHOTIC_SANITIZE) # Python cannot load a sanitized library
+find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
+if(NOT Python3_FOUND OR PHOTIC_SANITIZE) # Python cannot load a sanitized library
     return()
 endif()
 
@@ -11,7 +11,7 @@ file(CREATE_LINK ${CMAKE_CURRENT_LIST_DIR}/photic ${PROJECT_BINARY_DIR}/python/p
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.h)
 add_custom_command(OUTPUT ${folder}/api.py ${folder}/records.py
-                   COMMAND ${PHOTIC_PYTHON} ${CMAKE_CURRENT_LIST_DIR}/generate.py ${CMAKE_C_COMPILER}
+                   COMMAND Python3::Interpreter ${CMAKE_CURRENT_LIST_DIR}/generate.py ${CMAKE_C_COMPILER}
                            ${PROJECT_SOURCE_DIR}/include $<TARGET_SONAME_FILE_NAME:photic_library> ${folder}
                    COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}/lib
                    COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_SONAME_FILE:photic_library>

@@ -81,13 +81,13 @@ class Handle:
         if threading.current_thread() is not threading.main_thread():
             return self._call(function, *arguments)
         with self._lock:
-            pointer = self._live()
+            pointer, depth = self._live(), interrupt.call_depth()
             try:
                 try:
                     interrupt.begin_call(type(self)._cancel, pointer, ctypes.byref(self._was_signalled))
                     return check(function, pointer, *arguments)
                 finally:
-                    interrupt.end_call()
+                    interrupt.end_call(depth)
             except CancelledError:
                 if not self._was_signalled:
                     raise

@@ -45,7 +45,9 @@ class Loop(Handle):
     ) -> None:
         """Keeps the options that are not given. A change of the budget or of the display keeps the samples too."""
         settings = _options.settings_over(self._settings, render, display)
-        self._call(api.photic_loop_set_settings, settings)
+        with self._lock:
+            self.scene._require_idle()
+            self._call(api.photic_loop_set_settings, settings)
         self._settings, self.display._options = settings, settings.display
 
     def show_output(self, name: records.Output | None) -> None:

@@ -34,17 +34,11 @@ class Scene(Handle):
     _cancel = api.photic_scene_cancel
 
     def __init__(self, engine: Engine | None = None) -> None:
-        self.engine, self._owns_engine = engine or Engine(), engine is None
+        self.engine = engine or Engine()
         self._settings = api.photic_settings(api.photic_render_defaults(), api.photic_display_defaults())
         self._vertex_counts: dict[bytes, int] = {}
         self._is_held = False
         self._create(api.photic_scene_create, api.photic_scene_destroy, self.engine)
-
-    def close(self) -> None:
-        is_open = self._pointer is not None
-        super().close()
-        if is_open and self._owns_engine:
-            self.engine.close()
 
     def _require_idle(self) -> None:
         """Under the lock, so only a callback can find it otherwise."""
