@@ -35,6 +35,10 @@ def main() -> None:
     print(f"DLPack {milliseconds(lambda: torch.from_dlpack(render.cuda_radiance())):.2f} ms")
     print(f"Through the host {milliseconds(lambda: torch.from_numpy(render.radiance()).cuda()):.2f} ms")
 
+    render.set_options(aov=["raw_depth"])
+    depth = torch.from_dlpack(render.cuda_output("raw_depth"))[..., 0].cpu()
+    assert np.array_equal(depth.numpy(), render.output("raw_depth"))
+
     picture = torch.empty(1080, 1920, 4, dtype=torch.uint8, device="cuda")
     torch.cuda.synchronize()
     render.display.set_options(denoise="none", dither=False)

@@ -10,7 +10,7 @@ the scene file and the command line; `photic.records` has their types, and those
 from _photic import records
 from _photic.api import VERSION
 
-from .displays import DenoiseInput, Display, Pass
+from .displays import DenoiseInput, Display, Pass, Snapshot
 from .engines import Engine, devices
 from .errors import CancelledError, Error, InvalidError, Notice, OutOfMemoryError, OverBudgetError, UnavailableError
 from .items import Image, Light, Material, Mesh, Object, Texture
@@ -24,5 +24,5 @@ __version__ = VERSION
 __all__ = [
     "CancelledError", "CudaImage", "DenoiseInput", "Display", "Engine", "Error", "Image", "InvalidError", "Light",
     "Loop", "Material", "Mesh", "Notice", "Object", "OutOfMemoryError", "OverBudgetError", "Pass", "Picture", "Render",
-    "Scene", "Texture", "UnavailableError", "devices", "records", "render",
+    "Scene", "Snapshot", "Texture", "UnavailableError", "devices", "records", "render",
 ]  # fmt: skip

@@ -75,12 +75,28 @@ class Planes:
         return api.photic_pass(callback(api.photic_pass_run, run), callback(api.photic_pass_resize, resize))
 
 
+class Snapshot(Handle):
+    """A copy of a render's picture. One thread can denoise it, with a display of its own, while another samples."""
+
+    def __init__(self, display: "Display", render: "Render", path: Path | None = None) -> None:
+        """Copies what the display needs to save the render to `path`, or with None to read it."""
+        self.size = render.size
+        target = None if path is None else encode(path)
+
+        def take(_engine: object, *result: object) -> Any:
+            with display._lock:
+                return api.photic_display_take_snapshot(display._live(), render._live(), target, *result)
+
+        render.scene._hold(self._create, take, api.photic_snapshot_destroy, display.engine)
+
+
 class Display(Handle):
     """Denoises, exposes and tone-maps. An automatic exposure is measured once, so a sequence does not flicker."""
 
     _cancel = api.photic_display_cancel
 
     def __init__(self, engine: Engine, **options: Unpack[records.DisplayOptions]) -> None:
+        self.engine = engine
         self._options = _options.make(api.photic_display_options, options)
         self._planes = Planes()
         self._create(api.photic_display_create, api.photic_display_destroy, engine, self._options)
@@ -88,7 +104,7 @@ class Display(Handle):
     def _show(self, function: Any, render: "Render", *arguments: object) -> None:
         render.scene._hold(self._run, function, render._live(), *arguments)
 
-    def _shape(self, render: "Render") -> tuple[int, int, int]:
+    def _shape(self, render: "Render | Snapshot") -> tuple[int, int, int]:
         self._call(api.photic_display_get_size, size := (ctypes.c_uint32 * 2)(*render.size))
         return size[1], size[0], 4
 
@@ -108,9 +124,12 @@ class Display(Handle):
         scene, options = render.scene, render._get(api.photic_render_get_options)
         scene._hold(self._run, api.photic_display_meter, scene._live(), options)
 
-    def read(self, render: "Render") -> Picture:
+    def read(self, render: "Render | Snapshot") -> Picture:
         picture = Picture(self._shape(render), np.uint8)
-        self._show(api.photic_display_read, render, picture.ctypes, picture.size)
+        if isinstance(render, Snapshot):
+            self._run(api.photic_display_read_snapshot, render._live(), picture.ctypes, picture.size)
+        else:
+            self._show(api.photic_display_read, render, picture.ctypes, picture.size)
         return picture
 
     def read_cuda(self, render: "Render", out: Any) -> None:
@@ -118,9 +137,12 @@ class Display(Handle):
         height, width, channels = shape = self._shape(render)
         self._show(api.photic_display_read_cuda, render, cuda_address(out, shape), height * width * channels)
 
-    def save(self, render: "Render", path: Path) -> None:
+    def save(self, render: "Render | Snapshot", path: Path) -> None:
         """A file is replaced whole or not at all."""
-        self._show(api.photic_display_save, render, encode(path))
+        if isinstance(render, Snapshot):
+            self._run(api.photic_display_save_snapshot, render._live(), encode(path))
+        else:
+            self._show(api.photic_display_save, render, encode(path))
 
     def grade(self, radiance: Path, path: Path) -> None:
         """Makes a picture from radiance that was saved."""

@@ -104,6 +104,11 @@ class Mesh(Item):
             pointer_to(kept, "normals", normals, np.float32, count, 3),
         )
 
+    def blur_vertices(self, end_positions: ArrayLike) -> None:
+        """For motion blur: where they are when the shutter closes. It holds until they are next moved."""
+        positions = shaped("end_positions", end_positions, np.float32, self._vertex_count(), 3)
+        self.scene._edit(api.photic_scene_blur_vertices, self._id, positions.ctypes)
+
 
 class Object(Item):
     @property

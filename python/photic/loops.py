@@ -47,6 +47,7 @@ class Loop(Handle):
         settings = _options.settings_over(self._settings, render, display)
         with self._lock:
             self.scene._require_idle()
+            self.render._require_outputs_back()
             self._call(api.photic_loop_set_settings, settings)
         self._settings, self.display._options = settings, settings.display
 
@@ -72,6 +73,7 @@ class Loop(Handle):
         """Syncs, commits, works for about frame_time, and renews `picture`."""
         with self._lock:
             self.scene._require_idle()
+            self.render._require_outputs_back()
             self._run(api.photic_loop_tick, frame := api.photic_frame())
             if frame.rgba and frame.is_new:
                 self.picture = view(frame.rgba, np.uint8, frame.height, frame.width, 4).copy().view(Picture)
@@ -97,5 +99,5 @@ class Loop(Handle):
     @cached_property
     def display(self) -> Display:
         display = self._lend(Display, api.photic_loop_get_display)
-        display._options, display._planes = self._settings.display, Planes()
+        display.engine, display._options, display._planes = self.scene.engine, self._settings.display, Planes()
         return display

@@ -26,6 +26,7 @@ Progress = bool | Callable[[records.RenderStats], bool | None]
 # Which of a pixel's four values count; the other outputs have three.
 CHANNELS: dict[str, int | slice] = dict.fromkeys(("depth", "raw_depth", "coverage", "shadow", "mask"), 0)
 CHANNELS |= {"id": slice(4), "cryptomatte": slice(4)}
+LAYERED = ("light_groups", "cryptomatte")
 
 
 class Render(Handle):
@@ -41,6 +42,7 @@ class Render(Handle):
     def _change(self, call: Callable[..., None], function: Any, *arguments: object) -> None:
         with self._lock:
             self.scene._require_idle()
+            self._require_outputs_back()
             self.scene._hold(call, function, *arguments)
 
     @property
@@ -110,6 +112,14 @@ class Render(Handle):
     def _lent(self) -> weakref.WeakSet[CudaImage]:
         return weakref.WeakSet()
 
+    @cached_property
+    def _lent_outputs(self) -> weakref.WeakSet[CudaImage]:
+        return weakref.WeakSet()
+
+    def _require_outputs_back(self) -> None:
+        if self._lent_outputs:
+            raise BufferError("an output on the GPU is still in use, and its memory would be freed; keep a clone")
+
     def cuda_radiance(self) -> CudaImage:
         """The same on the GPU. The next call overwrites it, so clone what you keep."""
         with self._lock:
@@ -148,7 +158,17 @@ class Render(Handle):
         """One of those in `aov`: height × width, and × channels if it has several. Any layers come first."""
         with self._lock:
             layers = self._output(name)[1][..., CHANNELS.get(name, slice(3))]
-            return (layers if name in ("light_groups", "cryptomatte") else layers[0]).copy()
+            return (layers if name in LAYERED else layers[0]).copy()
+
+    def cuda_output(self, name: records.Output) -> CudaImage:
+        """The same on the GPU, with all four channels. Clone or drop it before the render next changes."""
+        with self._lock:
+            self.scene._require_idle()
+            image = api.photic_output_image()
+            self._run(api.photic_render_borrow_cuda_output, choose(api.photic_output, name), image)
+            shape = *([image.layer_count] if name in LAYERED else []), image.height, image.width, 4
+            self._lent_outputs.add(lent := CudaImage(image.pixels, output_dtype(name), *shape, owner=self._live()))
+        return lent
 
     @property
     def light_groups(self) -> list[str]:

@@ -61,6 +61,21 @@ def test_dlpack_lends_the_radiance_and_outlasts_the_render(on_gpu):
     assert on_gpu(code).splitlines() == ["refused", "[2, 0] [2, 32, 1, 0] [4, 6, 4]", "True", "1", "0"]
 
 
+def test_a_lent_output_holds_the_render_still(on_gpu):
+    code = """
+    render.set_options(aov=["mask"])
+    mask = render.cuda_output("mask")
+    print(mask.dtype, np.array_equal(pixels(mask)[..., 0], render.output("mask")), pixels(mask).max() > 0)
+    try:
+        render.set_options(seed=1)
+    except BufferError:
+        print("refused")
+    del mask
+    render.set_options(seed=1)
+    """
+    assert on_gpu(code).splitlines() == ["uint32 True True", "refused"]
+
+
 def test_a_picture_passes_through_callbacks_into_gpu_memory(on_gpu):
     code = """
     def paint(source, output):

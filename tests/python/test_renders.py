@@ -88,6 +88,16 @@ def test_saved_radiance_grades_to_the_same_picture(render, engine, tmp_path):
         display.check(tmp_path / "a.gif")
 
 
+def test_a_snapshot_outlasts_its_render(render, engine, tmp_path):
+    display = photic.Display(engine, denoise="jnlm")
+    expected = display.read(render.converge())
+    snapshot = photic.Snapshot(display, render)
+    render.scene.close()
+    display.save(snapshot, tmp_path / "a.png")
+    assert np.array_equal(display.read(snapshot), expected)
+    assert np.array_equal(Image.open(tmp_path / "a.png").convert("RGBA"), expected)
+
+
 def test_a_denoiser_and_passes_of_ones_own(render):
     seen = []
 

@@ -73,6 +73,17 @@ def test_objects_move_hide_multiply_and_go(scene):
         scene.add_object(mesh)
 
 
+def test_vertices_blur(scene):
+    mesh = scene.add_mesh(SQUARE, HALVES)
+    scene.add_object(mesh)
+    mesh.blur_vertices(SQUARE + np.array([1, 0, 0]))
+    scene.set_environment(color=1)
+    scene.set_backdrop(type="transparent")
+    scene.commit()
+    alpha = photic.Render(scene, size=(8, 8), samples=256, filter="box").converge().radiance()[3, :, 3]
+    assert alpha == pytest.approx([0, 0, 0.25, 0.75, 1, 1, 0.75, 0.25], abs=0.05)
+
+
 def test_a_setter_keeps_what_it_is_not_given(scene, ball):
     paint = scene.find_material("Grey")
     assert scene.materials == [paint] == [ball.material()]
