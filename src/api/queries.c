@@ -3,6 +3,7 @@
 
 #include "api/handles.h"
 #include "render/probe.h"
+#include "scene/normals.h"
 #include "scene/tangents.h"
 
 bool photic_scene_get_bounds(const photic_scene *scene, double bounds[2][3]) {
@@ -34,21 +35,6 @@ photic_status photic_render_sample_depths(photic_render *render, double x, doubl
     return probe_depths(&render->render, x, y, reach, depths, error);
 }
 
-static void smooth_normals(const Mesh *mesh, float *normals) {
-    memset(normals, 0, mesh->vertex_count * sizeof(float[3]));
-    for (const Triangle *triangle = mesh->triangles; triangle < mesh->triangles + mesh->triangle_count; triangle++)
-        for (int corner = 0; corner < 3; corner++) {
-            Vector at = mesh_corner(mesh, triangle, corner);
-            Vector a = vector_sub(mesh_corner(mesh, triangle, (corner + 1) % 3), at),
-                   b = vector_sub(mesh_corner(mesh, triangle, (corner + 2) % 3), at), across = vector_cross(a, b);
-            float *sum = normals + 3 * (size_t)triangle->corners[corner];
-            double angle = atan2(vector_length(across), vector_dot(a, b));
-            vector_store(sum, vector_add(vector_of_floats(sum), vector_scale(vector_unit(across), angle)));
-        }
-    for (size_t i = 0; i < mesh->vertex_count; i++)
-        vector_store(normals + 3 * i, vector_unit(vector_of_floats(normals + 3 * i)));
-}
-
 photic_status photic_mesh_make_normals(photic_engine *engine, const photic_mesh_data *mesh, float *normals,
                                        photic_error *error) {
     REQUIRE(engine);
@@ -56,7 +42,7 @@ photic_status photic_mesh_make_normals(photic_engine *engine, const photic_mesh_
     REQUIRE(normals);
     Mesh copy;
     TRY(mesh_from_data(&engine->memory, mesh, &copy, error));
-    smooth_normals(&copy, normals);
+    mesh_smooth_normals(&copy, normals);
     mesh_free(&copy);
     return PHOTIC_OK;
 }

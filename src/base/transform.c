@@ -16,6 +16,11 @@ double transform_determinant(const Transform *t) {
     return vector_dot(transform_column(t, 0), vector_cross(transform_column(t, 1), transform_column(t, 2)));
 }
 
+Transform transform_cofactors(const Transform *t) {
+    Vector x = transform_column(t, 0), y = transform_column(t, 1), z = transform_column(t, 2);
+    return transform_from_columns(vector_cross(y, z), vector_cross(z, x), vector_cross(x, y), (Vector){0, 0, 0});
+}
+
 bool transform_invert(const Transform *t, Transform *inverse) {
     double scale = 1 / transform_determinant(t);
     if (!isfinite(scale)) return false;

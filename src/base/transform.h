@@ -23,6 +23,14 @@ static inline Vector vector_unit(Vector a) {
     double length = vector_length(a);
     return length > 0 ? vector_scale(a, 1 / length) : a;
 }
+static inline double angle_between(Vector a, Vector b) {
+    return atan2(vector_length(vector_cross(a, b)), vector_dot(a, b));
+}
+static inline void vector_store_doubles(double out[3], Vector a) {
+    out[0] = a.x;
+    out[1] = a.y;
+    out[2] = a.z;
+}
 static inline void vector_store(float out[3], Vector a) {
     out[0] = (float)a.x;
     out[1] = (float)a.y;
@@ -51,10 +59,8 @@ static inline Box box_with(Box box, Vector point) { return box_union(box, (Box){
 static inline Vector box_centre(Box box) { return vector_scale(vector_add(box.min, box.max), 0.5); }
 static inline Vector box_size(Box box) { return vector_sub(box.max, box.min); }
 static inline void box_store(double corners[2][3], Box box) {
-    for (int axis = 0; axis < 3; axis++) {
-        corners[0][axis] = vector_axis(box.min, axis);
-        corners[1][axis] = vector_axis(box.max, axis);
-    }
+    vector_store_doubles(corners[0], box.min);
+    vector_store_doubles(corners[1], box.max);
 }
 static inline Vector box_corner(Box box, int corner) {
     return (Vector){corner & 1 ? box.max.x : box.min.x, corner & 2 ? box.max.y : box.min.y,
@@ -85,6 +91,7 @@ Transform transform_from_columns(Vector x, Vector y, Vector z, Vector origin);
 Transform transform_multiply(const Transform *outer, const Transform *inner);
 double transform_determinant(const Transform *t);
 bool transform_invert(const Transform *t, Transform *inverse); /* false if it flattens space */
+Transform transform_cofactors(const Transform *t); /* for normals: the inverse transpose, times the determinant */
 Box transform_box(const Transform *t, Box box);
 
 /* Scales, rotates about X, Y and Z by degrees, and moves. */

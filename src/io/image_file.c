@@ -36,13 +36,13 @@ bool is_exr(const uint8_t *bytes, size_t size) {
     return signature && signature->decode == decode_exr;
 }
 
-photic_status image_decode(Memory *memory, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
+photic_status image_decode(const Host *host, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
     *image = (Image){0};
     const Signature *signature = signature_of(bytes, size);
     if (!signature)
         return fail(error, PHOTIC_INVALID, "%s",
                     size ? "it is not a PNG, JPEG, WebP, OpenEXR, Radiance HDR or PFM image" : "the file is empty");
-    photic_status status = signature->decode(memory, bytes, size, image, error);
+    photic_status status = signature->decode(host, bytes, size, image, error);
     if (status == PHOTIC_OK) {
         image_mend(image);
     } else {
@@ -52,11 +52,11 @@ photic_status image_decode(Memory *memory, const uint8_t *bytes, size_t size, Im
     return error_locate(error, status, "%s", signature->format);
 }
 
-photic_status image_load(Memory *memory, const char *path, Image *image, photic_error *error) {
+photic_status image_read(const Host *host, const char *path, Image *image, photic_error *error) {
     Bytes bytes;
     *image = (Image){0};
-    TRY(file_read(memory, path, &bytes, error));
-    photic_status status = image_decode(memory, bytes.data, bytes.size, image, error);
+    TRY(file_read(host->memory, path, &bytes, error));
+    photic_status status = image_decode(host, bytes.data, bytes.size, image, error);
     memory_free(bytes.data);
     return error_locate(error, status, "%s", path);
 }

@@ -4,11 +4,15 @@
 #include "base/host.h"
 #include "base/image.h"
 
-/* May run on several threads at once. */
-photic_status image_decode(Memory *memory, const uint8_t *bytes, size_t size, Image *image, photic_error *error);
+/* May run on several threads at once. Reports to the host's watch. */
+photic_status image_decode(const Host *host, const uint8_t *bytes, size_t size, Image *image, photic_error *error);
 
 /* The same from a file, whose path starts any message. */
-photic_status image_load(Memory *memory, const char *path, Image *image, photic_error *error);
+photic_status image_read(const Host *host, const char *path, Image *image, photic_error *error);
+/* For a call that nobody watches. */
+static inline photic_status image_load(Memory *memory, const char *path, Image *image, photic_error *error) {
+    return image_read(&(Host){.memory = memory}, path, image, error);
+}
 
 typedef struct ImageFormat {
     const char *name;

@@ -34,15 +34,16 @@ static void limit_guide(const Image *guide, float least) {
 }
 
 static photic_status decode_planes(Memory *memory, const Bytes *bytes, SavedPicture *saved, photic_error *error) {
+    const Host host = {.memory = memory};
     if (!is_exr(bytes->data, bytes->size)) {
-        TRY(image_decode(memory, bytes->data, bytes->size, &saved->color, error));
+        TRY(image_decode(&host, bytes->data, bytes->size, &saved->color, error));
         if (saved->color.type == PHOTIC_FLOAT) return PHOTIC_OK;
         return fail(error, PHOTIC_INVALID,
                     "it holds a finished picture; grading needs radiance, in an .exr, .pfm or .hdr");
     }
     ExrLayer layers[] = {
         {.image = &saved->color}, {"albedo.", "RGB", &saved->albedo}, {"normal.", "XYZ", &saved->normal}};
-    TRY(decode_exr_layers(memory, bytes->data, bytes->size, layers, sizeof layers / sizeof *layers,
+    TRY(decode_exr_layers(&host, bytes->data, bytes->size, layers, sizeof layers / sizeof *layers,
                           &saved->picture.has_real_units, error));
     image_mend(&saved->color);
     limit_guide(&saved->albedo, 0);

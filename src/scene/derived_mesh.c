@@ -19,18 +19,13 @@ void derived_mesh_take(DerivedMesh *derived, const Mesh *changes) {
 }
 
 photic_status mesh_allocate_like(Memory *memory, const Mesh *like, Mesh *mesh, photic_error *error) {
-    size_t count = mesh->vertex_count;
+    MeshLayout layout = {
+        mesh->vertex_count, mesh->triangle_count, {like->uvs[0], like->uvs[1]}, like->tangents, like->colors};
+    TRY(mesh_create(memory, &layout, mesh, error));
     mesh->slot_count = like->slot_count;
     mesh->bounds = like->bounds;
-    mesh->vertices = allocate(memory, Vertex, count);
-    mesh->triangles = allocate(memory, Triangle, mesh->triangle_count);
-    bool complete = mesh->vertices && mesh->triangles;
-    for (int set = 0; set < 2; set++)
-        if (like->uvs[set]) complete &= (mesh->uvs[set] = allocate(memory, float, 2 * count)) != NULL;
-    if (like->tangents) complete &= (mesh->tangents = allocate(memory, Quad, count)) != NULL;
-    if (like->colors) complete &= (mesh->colors = allocate(memory, Quad, count)) != NULL;
-    if (like->drifts) complete &= (mesh->drifts = allocate(memory, Quad, count)) != NULL;
-    if (complete) return PHOTIC_OK;
+    if (like->drifts) mesh->drifts = allocate(memory, Quad, mesh->vertex_count);
+    if (mesh->drifts || !like->drifts) return PHOTIC_OK;
     mesh_free(mesh);
     return out_of_memory(error);
 }

@@ -146,6 +146,23 @@ photic_status scene_keep_copies(Scene *scene, photic_object_id id, uint32_t coun
     return PHOTIC_OK;
 }
 
+void scene_mark_moved(Scene *scene, uint32_t mesh) { scene->meshes.items[mesh].version = scene_next_stamp(scene); }
+
+photic_status scene_move_vertices(Scene *scene, photic_mesh_id id, const float *positions, const float *normals,
+                                  photic_error *error) {
+    if (!holds(scene->meshes, id)) return unknown_id("mesh", error);
+    TRY(mesh_move_vertices(&scene->meshes.items[id.index].mesh, positions, normals, error));
+    scene_mark_moved(scene, id.index);
+    return PHOTIC_OK;
+}
+
+photic_status scene_blur_vertices(Scene *scene, photic_mesh_id id, const float *end_positions, photic_error *error) {
+    if (!holds(scene->meshes, id)) return unknown_id("mesh", error);
+    TRY(mesh_set_drifts(scene->host.memory, &scene->meshes.items[id.index].mesh, end_positions, 3, error));
+    scene_mark_moved(scene, id.index);
+    return PHOTIC_OK;
+}
+
 photic_status scene_set_material(Scene *scene, photic_material_id id, const photic_material_options *options,
                                  uint32_t *changes, photic_error *error) {
     SceneMaterial *material = NULL;

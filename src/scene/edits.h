@@ -19,6 +19,11 @@ photic_status scene_keep_copies(Scene *scene, photic_object_id id, uint32_t coun
 photic_status scene_set_material(Scene *scene, photic_material_id id, const photic_material_options *options,
                                  uint32_t *changes, photic_error *error);
 
+void scene_mark_moved(Scene *scene, uint32_t mesh); /* after its vertices were changed in place */
+photic_status scene_move_vertices(Scene *scene, photic_mesh_id id, const float *positions, const float *normals,
+                                  photic_error *error);
+photic_status scene_blur_vertices(Scene *scene, photic_mesh_id id, const float *end_positions, photic_error *error);
+
 photic_status scene_remove_object(Scene *scene, photic_object_id id, photic_error *error);
 photic_status scene_remove_light(Scene *scene, photic_light_id id, photic_error *error);
 /* Puts the light that was added last in place of another, which keeps its id, and a spot its profile if none came. */

@@ -3,11 +3,8 @@
 #include "scene/extent.h"
 
 static void move_aim(const Transform *move, double position[3], double target[3]) {
-    Vector from = transform_point(move, vector_of(position)), to = transform_point(move, vector_of(target));
-    for (int axis = 0; axis < 3; axis++) {
-        position[axis] = vector_axis(from, axis);
-        target[axis] = vector_axis(to, axis);
-    }
+    vector_store_doubles(position, transform_point(move, vector_of(position)));
+    vector_store_doubles(target, transform_point(move, vector_of(target)));
 }
 
 static void move_light(const Transform *move, double scale, photic_light_options *light) {

@@ -2,7 +2,6 @@
 
 #include "base/parallel.h"
 #include "scene/variants.h"
-#include "scene/weld.h"
 #include "scene/winding.h"
 
 /* A surface's area vectors add up to the size of its openings. As a share of its area, that is 0 for a closed one, 0.2
@@ -94,9 +93,7 @@ typedef struct Opening {
 static void add_openings(const Mender *mender, const SceneObject *object, Opening *openings) {
     const MeshPlan *plan = plan_of(mender, object);
     Transform to_world = object_transform(object, 0);
-    Vector x = transform_column(&to_world, 0), y = transform_column(&to_world, 1), z = transform_column(&to_world, 2);
-    Transform cofactors =
-        transform_from_columns(vector_cross(y, z), vector_cross(z, x), vector_cross(x, y), (Vector){0, 0, 0});
+    Transform cofactors = transform_cofactors(&to_world);
     double stretch = 0, sign = copysign(1, transform_determinant(&to_world));
     for (int axis = 0; axis < 3; axis++) stretch = greater(stretch, vector_length(transform_column(&cofactors, axis)));
     for (uint32_t entry = 0; entry < slots_with_variants(mender->scene, object); entry++) {
@@ -104,7 +101,7 @@ static void add_openings(const Mender *mender, const SceneObject *object, Openin
             repeats_earlier_variant(mender->scene, object, entry))
             continue;
         uint32_t slot = entry % object_mesh(mender->scene, object)->slot_count;
-        Opening *opening = &openings[mender->scene->slots.items[object->first_slot + entry]];
+        Opening *opening = &openings[object_slots(mender->scene, object)[entry]];
         opening->sum =
             vector_add(opening->sum, vector_scale(transform_direction(&cofactors, plan->openings[slot]), sign));
         opening->area += stretch * plan->areas[slot];

@@ -50,3 +50,10 @@ static inline Vector drifted(Vertex vertex, Quad drift) {
 static inline Vector mesh_corner(const Mesh *mesh, const Triangle *triangle, int corner) {
     return vector_of_floats(mesh->vertices[triangle->corners[corner]].position);
 }
+
+/* Twice its area long. */
+static inline Vector triangle_normal(const Mesh *mesh, const Triangle *triangle) {
+    Vector first = mesh_corner(mesh, triangle, 0);
+    return vector_cross(vector_sub(mesh_corner(mesh, triangle, 1), first),
+                        vector_sub(mesh_corner(mesh, triangle, 2), first));
+}

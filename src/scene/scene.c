@@ -85,16 +85,6 @@ photic_status scene_add_mesh(Scene *scene, Mesh *mesh, photic_mesh_id *id, photi
     return PHOTIC_OK;
 }
 
-void scene_mark_moved(Scene *scene, uint32_t mesh) { scene->meshes.items[mesh].version = scene_next_stamp(scene); }
-
-photic_status scene_move_vertices(Scene *scene, photic_mesh_id id, const float *positions, const float *normals,
-                                  photic_error *error) {
-    if (!holds(scene->meshes, id)) return unknown_id("mesh", error);
-    TRY(mesh_move_vertices(&scene->meshes.items[id.index].mesh, positions, normals, error));
-    scene_mark_moved(scene, id.index);
-    return PHOTIC_OK;
-}
-
 photic_status scene_add_texture(Scene *scene, const photic_texture_options *options, photic_texture_id *id,
                                 photic_error *error) {
     if (!options->image.stamp) return fail(error, PHOTIC_INVALID, "a texture needs a file or an image");

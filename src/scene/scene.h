@@ -160,9 +160,6 @@ photic_status scene_add_object(Scene *scene, const photic_object_options *option
 photic_status scene_add_copies(Scene *scene, Copy *copies, CopyDetail *details, uint32_t count, photic_error *error);
 photic_status scene_add_section(Scene *scene, const photic_section_options *options, photic_error *error);
 photic_status scene_add_model_camera(Scene *scene, const photic_camera_options *options, photic_error *error);
-void scene_mark_moved(Scene *scene, uint32_t mesh); /* after its vertices were changed in place */
-photic_status scene_move_vertices(Scene *scene, photic_mesh_id id, const float *positions, const float *normals,
-                                  photic_error *error);
 
 photic_status scene_set_camera(Scene *scene, const photic_camera_options *options, photic_error *error);
 photic_status scene_set_environment(Scene *scene, const photic_environment_options *options, photic_error *error);

@@ -1,5 +1,7 @@
 /* Finding the vertices of a mesh that are the same point. */
 #pragma once
+#include <string.h>
+
 #include "scene/mesh.h"
 
 /* For each vertex, the first one that lies in the same place, within rounding errors, and has the same label. `labels`
@@ -12,15 +14,11 @@ static inline uint64_t hash_with(uint64_t hash, uint64_t value) {
     return hash ^ hash >> 32;
 }
 
-/* Twice its area long. */
-static inline Vector triangle_normal(const Mesh *mesh, const Triangle *triangle) {
-    Vector first = mesh_corner(mesh, triangle, 0);
-    return vector_cross(vector_sub(mesh_corner(mesh, triangle, 1), first),
-                        vector_sub(mesh_corner(mesh, triangle, 2), first));
-}
-
-static inline double angle_between(Vector a, Vector b) {
-    return atan2(vector_length(vector_cross(a, b)), vector_dot(a, b));
+static inline uint32_t hash_of_place(const float position[3]) {
+    const float plain[3] = {position[0] + 0.0f, position[1] + 0.0f, position[2] + 0.0f}; /* -0 becomes 0 */
+    uint32_t bits[3];
+    memcpy(bits, plain, sizeof bits);
+    return (uint32_t)hash_with(hash_with(bits[0], (uint64_t)bits[1] << 32), bits[2]);
 }
 
 /* From the mean of the unit normals that meet at a point: how the point moves when each face moves out by 1. Sharp

@@ -14,13 +14,6 @@ typedef struct Fan {
     uint32_t place, parity, balance;
 } Fan;
 
-static uint32_t hash_of_place(const float position[3]) {
-    const float plain[3] = {position[0] + 0.0f, position[1] + 0.0f, position[2] + 0.0f}; /* -0 becomes 0 */
-    uint32_t bits[3];
-    memcpy(bits, plain, sizeof bits);
-    return (uint32_t)hash_with(hash_with(bits[0], (uint64_t)bits[1] << 32), bits[2]);
-}
-
 /* Joins the fans that seams have split, by the hash of their place. True if memory runs out. */
 static bool joined_fans_disagree(Memory *memory, const Fan *fans, size_t count, size_t split_count) {
     size_t size = 2 * split_count + 1;

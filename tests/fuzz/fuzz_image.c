@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Memory memory = {0};
     Image image;
     photic_error error;
-    photic_status status = image_decode(&memory, bytes, length + size - 1, &image, &error);
+    photic_status status = image_decode(&(Host){.memory = &memory}, bytes, length + size - 1, &image, &error);
     memory_free(image.pixels);
     free(bytes);
     if ((status != PHOTIC_OK && status != PHOTIC_INVALID) || memory.bytes) abort();

@@ -3,6 +3,7 @@
 #include "scratch.h"
 
 #include "base/options.h"
+#include "scene/edits.h"
 #include "scene/shapes.h"
 
 static Memory memory;

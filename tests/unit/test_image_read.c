@@ -8,10 +8,11 @@
 #include "io/image_file.h"
 
 static Memory memory;
+static const Host host = {.memory = &memory};
 static photic_error error;
 static Image image;
 
-#define decode_text(text) image_decode(&memory, (const uint8_t *)(text), sizeof(text) - 1, &image, &error)
+#define decode_text(text) image_decode(&host, (const uint8_t *)(text), sizeof(text) - 1, &image, &error)
 
 static void assert_texel(uint32_t x, uint32_t y, const float expected[4], float tolerance) {
     float found[4];
@@ -23,7 +24,7 @@ static void assert_grey(uint32_t x, uint32_t y, float value) {
     assert_texel(x, y, (float[]){value, value, value, 1}, 0);
 }
 
-static void load(const char *path) { assert_int_equal(image_load(&memory, path, &image, &error), PHOTIC_OK); }
+static void load(const char *path) { assert_int_equal(image_read(&host, path, &image, &error), PHOTIC_OK); }
 
 static void release(void) {
     memory_free(image.pixels);
@@ -110,11 +111,11 @@ static void every_kind_of_jpeg_is_read_unless_cut_short(void **state) {
     for (int i = 0; i < 6; i++) {
         uint8_t *bytes = NULL;
         size_t size = make_jpeg(cases[i / 2].space, cases[i / 2].components, i % 2, &bytes);
-        assert_int_equal(image_decode(&memory, bytes, size, &image, &error), PHOTIC_OK);
+        assert_int_equal(image_decode(&host, bytes, size, &image, &error), PHOTIC_OK);
         assert_texel(31, 31, cases[i / 2].color, 0.01f);
         release();
         for (size_t cut = 0; cut < size - 2; cut++)
-            assert_int_equal(image_decode(&memory, bytes, cut, &image, &error), PHOTIC_INVALID);
+            assert_int_equal(image_decode(&host, bytes, cut, &image, &error), PHOTIC_INVALID);
         free(bytes);
     }
 }
@@ -186,7 +187,7 @@ static void false_claims_are_refused_before_memory_is_spent(void **state) {
     uint8_t *bytes = NULL;
     size_t size = make_jpeg(JCS_RGB, 3, false, &bytes);
     memset((uint8_t *)memmem(bytes, size, "\xff\xc0", 2) + 5, 0x70, 4);
-    assert_refused(image_decode(&memory, bytes, size, &image, &error), error, "too short");
+    assert_refused(image_decode(&host, bytes, size, &image, &error), error, "too short");
     free(bytes);
     assert_true(memory.peak_bytes < 1 << 20);
     assert_int_equal(memory.bytes, 0);
@@ -273,7 +274,7 @@ static void every_kind_of_exr_fills_its_display_window(void **state) {
         release();
     }
     write_exr(&(ExrKind){EXR_COMPRESSION_ZIP, EXR_PIXEL_HALF, 0, {"u", "v"}});
-    assert_refused(image_load(&memory, "a", &image, &error), error, "a: OpenEXR: it has neither");
+    assert_refused(image_read(&host, "a", &image, &error), error, "a: OpenEXR: it has neither");
 }
 
 int main(void) {

@@ -2,6 +2,7 @@
 
 #include <openexr.h>
 
+#include "base/watch.h"
 #include "io/file.h"
 #include "io/image_file.h"
 
@@ -58,7 +59,7 @@ static void what_is_written_is_read_back(void **state) {
     for (EACH_CASE) {
         Image image;
         assert_int_equal(save(c->path, c->bits, c->has_alpha), PHOTIC_OK);
-        assert_int_equal(image_load(&memory, c->path, &image, &error), PHOTIC_OK);
+        assert_int_equal(image_read(&HOST, c->path, &image, &error), PHOTIC_OK);
         assert_true(image.width == WIDTH && image.height == HEIGHT);
         for (int i = 0; i < 4 * COUNT; i++) {
             float rgba[4];
@@ -79,8 +80,20 @@ static void files_cut_short_are_refused(void **state) {
         assert_int_equal(save(c->path, c->bits, c->has_alpha), PHOTIC_OK);
         assert_int_equal(file_read(&memory, c->path, &bytes, &error), PHOTIC_OK);
         for (size_t size = 0; size < bytes.size - 24; size += 1 + size / 8)
-            assert_int_equal(image_decode(&memory, bytes.data, size, &image, &error), PHOTIC_INVALID);
+            assert_int_equal(image_decode(&HOST, bytes.data, size, &image, &error), PHOTIC_INVALID);
         memory_free(bytes.data);
+        assert_int_equal(memory.bytes, 0);
+    }
+}
+
+static void each_decoder_can_be_cancelled(void **state) {
+    (void)state;
+    atomic_bool cancel = true;
+    const Host watched = {.memory = &memory, .watch = &(Watch){.cancel = &cancel}};
+    for (EACH_CASE) {
+        Image image;
+        assert_int_equal(save(c->path, c->bits, c->has_alpha), PHOTIC_OK);
+        assert_int_equal(image_read(&watched, c->path, &image, &error), PHOTIC_CANCELLED);
         assert_int_equal(memory.bytes, 0);
     }
 }
@@ -93,7 +106,7 @@ static void any_allocation_may_fail(void **state) {
             Image image = {0};
             memory.failure_countdown = failing;
             status = save(c->path, c->bits, c->has_alpha);
-            if (status == PHOTIC_OK) status = image_load(&memory, c->path, &image, &error);
+            if (status == PHOTIC_OK) status = image_read(&HOST, c->path, &image, &error);
             memory_free(image.pixels);
             assert_int_equal(memory.bytes, 0);
         }
@@ -143,15 +156,18 @@ static void layers_keep_their_names_and_types(void **state) {
     Image image;
     assert_int_equal(layers_save(&HOST, "a.pfm", &(Layers){1, 1, items, 3, .has_real_units = false}, &error),
                      PHOTIC_OK);
-    assert_int_equal(image_load(&memory, "a.object.pfm", &image, &error), PHOTIC_OK);
+    assert_int_equal(image_read(&HOST, "a.object.pfm", &image, &error), PHOTIC_OK);
     assert_true(image.channels == 1 && *(float *)image.pixels == 7);
     memory_free(image.pixels);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        scratch_test(what_is_written_is_read_back),      scratch_test(files_cut_short_are_refused),
-        scratch_test(any_allocation_may_fail),           scratch_test(a_png_is_tagged_and_has_alpha_only_where_needed),
+        scratch_test(what_is_written_is_read_back),
+        scratch_test(files_cut_short_are_refused),
+        scratch_test(each_decoder_can_be_cancelled),
+        scratch_test(any_allocation_may_fail),
+        scratch_test(a_png_is_tagged_and_has_alpha_only_where_needed),
         scratch_test(layers_keep_their_names_and_types),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

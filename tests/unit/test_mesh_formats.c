@@ -1,5 +1,7 @@
 #include "model_fixture.h"
 
+#include "base/watch.h"
+
 #include <sys/stat.h>
 
 static photic_status load_text(const char *path, const char *text) {
@@ -95,7 +97,53 @@ static void normals_are_smooth_up_to_the_crease_angle(void **state) {
     assert_int_equal(count_normals((Vector){0, 1, 0}), 0);
 }
 
+static void normals_are_smooth_across_mixed_winding(void **state) {
+    (void)state;
+    assert_loaded(load_text("roof.obj", "v 0 0 0\nv 0 0 1\nv -1 -0.176327 0\nv 1 -0.176327 0\nf 1 3 2\nf 1 4 2\n"));
+    assert_int_equal(count_normals((Vector){0, 1, 0}), 2);
+    assert_int_equal(mesh_of(0)->vertex_count, 4);
+    assert_survives_lack_of_memory();
+}
+
+static bool stop_once_begun(void *user, const char *stage, double done) {
+    (void)user, (void)stage;
+    return done == 0;
+}
+
+static void assert_can_be_cancelled(const char *path) {
+    atomic_bool cancel = false;
+    Watch watch = {.cancel = &cancel, .callback = stop_once_begun, .thread = pthread_self()};
+    unload();
+    scene.host.watch = &watch;
+    options.file = path;
+    assert_int_equal(model_load(&scene, &options, NULL, &error), PHOTIC_CANCELLED);
+    assert_int_equal(scene.meshes.count, 0);
+}
+
+static void each_format_reports_progress_and_can_be_cancelled(void **state) {
+    (void)state;
+    assert_loaded(load_text("m.obj", ROOF));
+    assert_can_be_cancelled("m.obj");
+    assert_loaded(load_text("m.stl", "solid s\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 0 1 0\n"
+                                     "vertex 1 2 3\nendloop\nendfacet\nendsolid\n"));
+    assert_can_be_cancelled("m.stl");
+    assert_loaded(load_3mf(MODEL("", "<object id='1'>" MESH(TRIANGLE("")) "</object>", "<item objectid='1'/>")));
+    assert_can_be_cancelled("m.3mf");
+}
+
 #define OBJ_TRIANGLE "v 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nvt 0 0.25\r\nusemtl m\r\nf 1/1 2/1 3/1\r\n"
+
+static void an_mtl_file_may_have_blanks_at_its_line_ends_or_lack_a_material(void **state) {
+    (void)state;
+    write_grey_pixel("grey.pfm");
+    write_quoted("m.mtl", "newmtl m \t\r\nmap_Kd -s 2 3 grey.pfm \r\n");
+    assert_loaded(load_text("m.obj", "mtllib m.mtl\n" OBJ_TRIANGLE));
+    assert_near(texture_of(material_of(0, 0)->base_color_map)->scale[1], 3);
+    assert_string_equal(notices, "");
+    write_quoted("m.mtl", "");
+    assert_loaded(load("m.obj"));
+    assert_non_null(strstr(notices, "no MTL file defines the material m,"));
+}
 
 static void mtl_materials_are_read_as_exporters_mean_them(void **state) {
     (void)state;
@@ -191,6 +239,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {model_test(a_3mf_keeps_its_unit_names_and_colours),
                                        model_test(a_faulty_3mf_is_refused),
                                        model_test(normals_are_smooth_up_to_the_crease_angle),
+                                       model_test(normals_are_smooth_across_mixed_winding),
+                                       model_test(an_mtl_file_may_have_blanks_at_its_line_ends_or_lack_a_material),
+                                       model_test(each_format_reports_progress_and_can_be_cancelled),
                                        model_test(mtl_materials_are_read_as_exporters_mean_them),
                                        model_test(an_obj_keeps_to_its_folder),
                                        model_test(ply_colours_are_srgb_and_its_counts_are_checked),

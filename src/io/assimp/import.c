@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/watch.h"
 
 #define FUNCTIONS(X)         \
     X(aiApplyPostProcessing) \
@@ -41,7 +42,7 @@ typedef struct Files {
     const ModelLoad *load;
     const char *name; /* under which assimp knows the model */
     Bytes model;
-    json_t *tilings;
+    json_t *mtl_notes;
     bool found_companion;
     photic_error problem; /* with the first file that could not be had */
 } Files;
@@ -51,12 +52,16 @@ typedef struct Stream {
     Bytes bytes;
     size_t position;
     void *owned;
+    Watch *watch;
 } Stream;
 
+/* assimp has no other way to be stopped than that its file ends. It reads OBJ and PLY in pieces, and the rest at once.
+ */
 static size_t stream_read(struct aiFile *file, char *out, size_t size, size_t count) {
     Stream *stream = (Stream *)file;
     size_t available = size ? (stream->bytes.size - stream->position) / size : 0;
     if (count > available) count = available;
+    if (!count || watch_advance(stream->watch, (double)(count * size) / (double)stream->bytes.size, NULL)) return 0;
     memcpy(out, stream->bytes.data + stream->position, count * size);
     stream->position += count * size;
     return count;
@@ -94,7 +99,7 @@ static struct aiFile *stream_open(struct aiFileIO *io, const char *name, const c
     } else if (stream) {
         status = read_companion(files->load, name, &stream->bytes, &problem);
         stream->owned = stream->bytes.data;
-        if (status == PHOTIC_OK && !mtl_note_tilings(files->tilings, stream->owned)) status = out_of_memory(&problem);
+        if (status == PHOTIC_OK && !mtl_survey(files->mtl_notes, stream->owned)) status = out_of_memory(&problem);
         files->found_companion |= status == PHOTIC_OK;
     }
     if (status != PHOTIC_OK) {
@@ -103,6 +108,7 @@ static struct aiFile *stream_open(struct aiFileIO *io, const char *name, const c
         memory_free(stream);
         return NULL;
     }
+    stream->watch = files->load->scene->host.watch;
     stream->file = (struct aiFile){
         .ReadProc = stream_read, .TellProc = stream_tell, .FileSizeProc = stream_size, .SeekProc = stream_seek};
     return &stream->file;
@@ -148,7 +154,9 @@ static photic_status run_assimp(const Assimp *assimp, Files *files, Import *impo
     import->release = assimp->aiReleaseImport;
     import->source = assimp->aiImportFileExWithProperties(files->name, 0, &io, settings);
     assimp->aiReleasePropertyStore(settings);
+    TRY(watch_check(files->load->scene->host.watch, 0, error));
     TRY(judge_companions(files, error));
+    import->has_mtl = files->found_companion;
     if (import->source) {
         TRY(check_faces(import->source, error)); /* before assimp follows the indices */
         import->source = assimp->aiApplyPostProcessing(import->source, aiProcess_Triangulate);
@@ -164,11 +172,13 @@ static double estimate_memory(ModelFormat format, size_t file_size) {
 photic_status import_open(const ModelLoad *load, ModelFormat format, Import *import, photic_error *error) {
     /* assimp keeps its last error in a global. */
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    *import = (Import){.load = load, .format = format, .tilings = json_object()};
-    if (!import->tilings) return out_of_memory(error);
+    *import = (Import){.load = load, .format = format, .mtl_notes = json_object()};
+    if (!import->mtl_notes) return out_of_memory(error);
     const char *slash = strrchr(load->options->file, '/');
-    Files files = {
-        .load = load, .name = slash ? slash + 1 : load->options->file, .model = load->file, .tilings = import->tilings};
+    Files files = {.load = load,
+                   .name = slash ? slash + 1 : load->options->file,
+                   .model = load->file,
+                   .mtl_notes = import->mtl_notes};
     if (files.model.size >= 3 && memcmp(files.model.data, "\xef\xbb\xbf", 3) == 0)
         files.model = (Bytes){files.model.data + 3, files.model.size - 3};
     if (format == FORMAT_PLY) TRY(ply_check_size(files.model, error));
@@ -186,6 +196,6 @@ photic_status import_open(const ModelLoad *load, ModelFormat format, Import *imp
 
 void import_close(Import *import) {
     if (import->source) import->release(import->source);
-    json_decref(import->tilings);
+    json_decref(import->mtl_notes);
     memory_free(import->claim);
 }

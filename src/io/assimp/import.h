@@ -9,7 +9,8 @@ typedef struct Import {
     const ModelLoad *load;
     ModelFormat format;
     const struct aiScene *source;
-    json_t *tilings; /* of the maps of its MTL files */
+    json_t *mtl_notes; /* by the name of each material that its MTL files define, and the tilings of their maps */
+    bool has_mtl;
     void *claim;
     void (*release)(const struct aiScene *);
 } Import;
@@ -33,6 +34,7 @@ photic_status ply_check_size(Bytes file, photic_error *error);
 /* The same for STL. Also trims the padding after binary facets, for which assimp refuses a file. */
 photic_status stl_check_size(Bytes *file, photic_error *error);
 
-/* False when out of memory. A tiling is an offset and then a scale, with v running upwards. */
-bool mtl_note_tilings(json_t *tilings, const char *text);
-bool mtl_find_tiling(const json_t *tilings, const char *material, const char *file, double tiling[4]);
+/* Also takes out what assimp misreads: -s and -o, and spaces that end a line. False when out of memory. */
+bool mtl_survey(json_t *notes, char *text);
+/* A tiling is an offset and then a scale, with v running upwards. */
+bool mtl_find_tiling(const json_t *notes, const char *material, const char *file, double tiling[4]);

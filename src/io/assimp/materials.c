@@ -66,17 +66,17 @@ static const char *file_name_of(const char *path) {
 }
 
 static photic_status decode_picture(const Import *import, const char *name, Image *image, photic_error *error) {
-    Memory *memory = import->load->scene->host.memory;
+    const Host *host = &import->load->scene->host;
     for (unsigned i = 0; i < import->source->mNumTextures; i++) {
         const struct aiTexture *inside = import->source->mTextures[i];
         /* A height of 0 means that it is still encoded, in as many bytes as its width. */
         if (inside->mHeight || strcmp(file_name_of(inside->mFilename.data), file_name_of(name)) != 0) continue;
-        return error_locate(error, image_decode(memory, (const uint8_t *)inside->pcData, inside->mWidth, image, error),
+        return error_locate(error, image_decode(host, (const uint8_t *)inside->pcData, inside->mWidth, image, error),
                             "%s", name);
     }
     char *path = NULL;
-    TRY(model_find_file(memory, import->load->options, name, &path, error));
-    photic_status status = image_load(memory, path, image, error);
+    TRY(model_find_file(host->memory, import->load->options, name, &path, error));
+    photic_status status = image_read(host, path, image, error);
     memory_free(path);
     return status;
 }
@@ -152,7 +152,7 @@ static photic_status use_map(const Materials *materials, const struct aiMaterial
     double moved_and_scaled[4];
     const char *name = text_of(material, AI_MATKEY_NAME), *file = text_of(material, AI_MATKEY_TEXTURE(type, 0));
     if (read_numbers(material, AI_MATKEY_UVTRANSFORM(type, 0), moved_and_scaled, 4) ||
-        (name && file && mtl_find_tiling(materials->import->tilings, name, file, moved_and_scaled))) {
+        (name && file && mtl_find_tiling(materials->import->mtl_notes, name, file, moved_and_scaled))) {
         memcpy(texture.scale, moved_and_scaled + 2, sizeof texture.scale);
         texture.offset[0] = moved_and_scaled[0];
         texture.offset[1] = 1 - texture.scale[1] - moved_and_scaled[1]; /* its v runs upwards */
@@ -239,6 +239,10 @@ static photic_status add_material(const Materials *materials, const struct aiMat
     photic_material_options options = default_material();
     options.name = text_of(material, AI_MATKEY_NAME);
     options.vertex_alpha = false; /* scanners leave it at anything */
+    const Import *import = materials->import;
+    if (import->has_mtl && options.name && is_authored(format, material) &&
+        !json_object_get(import->mtl_notes, options.name))
+        model_notify(import->load, "no MTL file defines the material %s, so it is grey", options.name);
     if (is_authored(format, material))
         read_factors(format, material, &options);
     else if (under_colors)

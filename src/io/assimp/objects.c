@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "io/assimp/import.h"
-#include "io/mesh/surface.h"
+#include "io/surface.h"
 
 enum { MAX_NESTING = 1024 };
 

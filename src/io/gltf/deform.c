@@ -134,10 +134,7 @@ static void move_vertex(const Transform *blend, Moving moving, size_t at) {
         vector_store(moving.tangents + at,
                      vector_unit(transform_direction(blend, vector_of_floats(moving.tangents + at))));
     if (!moving.normals) return;
-    /* The cofactors are the inverse transpose, times the determinant. */
-    Vector x = transform_column(blend, 0), y = transform_column(blend, 1), z = transform_column(blend, 2);
-    Transform cofactors =
-        transform_from_columns(vector_cross(y, z), vector_cross(z, x), vector_cross(x, y), (Vector){0});
+    Transform cofactors = transform_cofactors(blend);
     vector_store(moving.normals + at,
                  vector_unit(transform_direction(&cofactors, vector_of_floats(moving.normals + at))));
 }

@@ -84,10 +84,6 @@ static void add_shape(Reader *reader, GltfNode *node, const char *name) {
         add_object(reader, node, object);
 }
 
-static void store(double out[3], Vector vector) {
-    for (int axis = 0; axis < 3; axis++) out[axis] = vector_axis(vector, axis);
-}
-
 /* Cameras and lights look along their node's -Z, whatever its scale. */
 static void aim(Reader *reader, const GltfNode *node, double position[3], double target[3], double up[3]) {
     Transform to_world = transform_multiply(&reader->gltf->to_world, &node->to_model);
@@ -95,9 +91,9 @@ static void aim(Reader *reader, const GltfNode *node, double position[3], double
     if (!(vector_length(back) > 0.5)) back = (Vector){0, 0, 1};
     if (!(vector_length(origin) <= PHOTIC_FAR / 2))
         refuse(reader, node->json, NULL, "lies further out than %g", PHOTIC_FAR / 2);
-    store(position, origin);
-    store(target, vector_sub(origin, vector_scale(back, greater(1, 1e-6 * vector_length(origin)))));
-    store(up, vector_unit(transform_column(&to_world, 1)));
+    vector_store_doubles(position, origin);
+    vector_store_doubles(target, vector_sub(origin, vector_scale(back, greater(1, 1e-6 * vector_length(origin)))));
+    vector_store_doubles(up, vector_unit(transform_column(&to_world, 1)));
 }
 
 static void add_camera(Reader *reader, GltfNode *node, uint32_t index) {

@@ -3,6 +3,7 @@
 
 #include "io/gltf/gltf.h"
 #include "scene/checks.h"
+#include "scene/edits.h"
 
 static bool needs_deforming(const Gltf *gltf, const GltfShape *shape) {
     return shape->deforms && holds(gltf->load.scene->meshes, shape->id);

@@ -83,7 +83,7 @@ void gltf_decode_picture(Reader *reader, const GltfPicture *picture) {
                "`npx @gltf-transform/cli ktxdecompress IN OUT` converts the model");
     if (is_ok(reader)) {
         Image image = {0};
-        photic_status status = image_decode(gltf->memory, bytes.data, bytes.size, &image, reader->error);
+        photic_status status = image_decode(&gltf->load.scene->host, bytes.data, bytes.size, &image, reader->error);
         if (uri && strncmp(uri, "data:", 5) != 0) error_locate(reader->error, status, "%s", uri);
         if (adopt(reader, picture->image, status)) gltf->load.scene->images.items[picture->id.index].image = image;
     }

@@ -2,9 +2,10 @@
 #pragma once
 #include <stdio.h>
 
+#include "base/watch.h"
 #include "io/image_file.h"
 
-typedef photic_status ImageDecoder(Memory *memory, const uint8_t *bytes, size_t size, Image *image,
+typedef photic_status ImageDecoder(const Host *host, const uint8_t *bytes, size_t size, Image *image,
                                    photic_error *error);
 ImageDecoder decode_exr, decode_hdr, decode_jpeg, decode_pfm, decode_png, decode_webp;
 
@@ -16,8 +17,8 @@ typedef struct ExrLayer {
 
 bool is_exr(const uint8_t *bytes, size_t size);
 /* Gives the values as they are stored: premultiplied, and not mended. */
-photic_status decode_exr_layers(Memory *memory, const uint8_t *bytes, size_t size, const ExrLayer *layers, size_t count,
-                                bool *has_real_units, photic_error *error);
+photic_status decode_exr_layers(const Host *host, const uint8_t *bytes, size_t size, const ExrLayer *layers,
+                                size_t count, bool *has_real_units, photic_error *error);
 
 /* PNG, JPEG and WebP write `image`. EXR writes `layers`, and PFM the first of them. */
 typedef struct ImageOutput {
@@ -31,6 +32,11 @@ typedef photic_status ImageEncoder(const ImageOutput *output, FILE *file, photic
 ImageEncoder encode_exr, encode_jpeg, encode_pfm, encode_png, encode_webp;
 
 bool image_is_opaque(const Image *image); /* of RGBA in integers */
+
+/* Fails once the load is cancelled. */
+static inline photic_status note_decoded(const Host *host, double pixels, photic_error *error) {
+    return watch_advance(host->watch, pixels / (8192.0 * 8192), error);
+}
 
 #define truncated(error) fail(error, PHOTIC_INVALID, "the file ends before the image does")
 

@@ -7,6 +7,7 @@
 enum { MOST_PIXELS_PER_BYTE = 1 << 15 /* above what DWA makes of one flat colour */ };
 
 typedef struct Reader {
+    const Host *host;
     ExrStream stream;
     exr_attr_box2i_t data, display;
     bool is_tiled;
@@ -182,6 +183,7 @@ static photic_status read_chunks(Reader *reader, Image *image, photic_error *err
             exr_chunk_info_t chunk;
             TRY(find_chunk(reader, column, row, &chunk, error));
             if (!image) continue;
+            TRY(note_decoded(reader->host, (double)chunk.width * chunk.height, error));
             TRY(unpack_chunk(reader, &chunk, error));
             place_chunk(reader, column, row, &chunk, image);
         }
@@ -198,7 +200,8 @@ static photic_status open_file(Reader *reader, photic_error *error) {
     return read_chunks(reader, NULL, error);
 }
 
-static photic_status read_layer(Reader *reader, Memory *memory, const ExrLayer *layer, photic_error *error) {
+static photic_status read_layer(Reader *reader, const ExrLayer *layer, photic_error *error) {
+    Memory *memory = reader->host->memory;
     const ExrStream *stream = &reader->stream;
     const exr_attr_chlist_t *channels = NULL;
     TRY_EXR(exr_get_channels(stream->context, 0, &channels));
@@ -218,11 +221,11 @@ static photic_status read_layer(Reader *reader, Memory *memory, const ExrLayer *
     return status;
 }
 
-photic_status decode_exr_layers(Memory *memory, const uint8_t *bytes, size_t size, const ExrLayer *layers, size_t count,
-                                bool *has_real_units, photic_error *error) {
-    Reader reader = {.stream = {.failure = PHOTIC_INVALID, .bytes = bytes, .size = size}};
+photic_status decode_exr_layers(const Host *host, const uint8_t *bytes, size_t size, const ExrLayer *layers,
+                                size_t count, bool *has_real_units, photic_error *error) {
+    Reader reader = {host, .stream = {.failure = PHOTIC_INVALID, .bytes = bytes, .size = size}};
     photic_status status = open_file(&reader, error);
-    for (size_t i = 0; i < count && status == PHOTIC_OK; i++) status = read_layer(&reader, memory, &layers[i], error);
+    for (size_t i = 0; i < count && status == PHOTIC_OK; i++) status = read_layer(&reader, &layers[i], error);
     *has_real_units = status == PHOTIC_OK &&
                       exr_attr_get_float(reader.stream.context, 0, "whiteLuminance", &(float){0}) == EXR_ERR_SUCCESS;
     exr_finish(&reader.stream.context);
@@ -240,8 +243,8 @@ static void straighten_alpha(Image *image) {
     }
 }
 
-photic_status decode_exr(Memory *memory, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
-    TRY(decode_exr_layers(memory, bytes, size, &(ExrLayer){.image = image}, 1, &(bool){false}, error));
+photic_status decode_exr(const Host *host, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
+    TRY(decode_exr_layers(host, bytes, size, &(ExrLayer){.image = image}, 1, &(bool){false}, error));
     if (image->channels == 4) straighten_alpha(image);
     return PHOTIC_OK;
 }

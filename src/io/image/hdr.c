@@ -108,11 +108,12 @@ static size_t offset_of(const Axis *axis, int64_t index, const Image *image) {
 }
 
 /* With no image, this only checks the data. */
-static photic_status read_pixels(Input input, const Axis *across, const Axis *along, Rgbe *scanline, Image *image,
-                                 photic_error *error) {
+static photic_status read_pixels(const Host *host, Input input, const Axis *across, const Axis *along, Rgbe *scanline,
+                                 Image *image, photic_error *error) {
     float scales[256] = {0};
     for (int exponent = 1; exponent < 256; exponent++) scales[exponent] = ldexpf(1, exponent - 136);
     for (int64_t line = 0; line < across->count; line++) {
+        TRY(note_decoded(host, (double)along->count, error));
         TRY(error_locate(error, read_scanline(&input, scanline, (size_t)along->count, error), "scanline %d",
                          (int)line));
         for (int64_t i = 0; image && i < along->count; i++) {
@@ -124,21 +125,21 @@ static photic_status read_pixels(Input input, const Axis *across, const Axis *al
     return PHOTIC_OK;
 }
 
-photic_status decode_hdr(Memory *memory, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
+photic_status decode_hdr(const Host *host, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
     Input input = {bytes, bytes + size};
     Axis across, along;
     TRY(read_header(&input, &across, &along, error));
     int64_t width = along.is_vertical ? across.count : along.count;
     int64_t height = along.is_vertical ? along.count : across.count;
     TRY(image_check_size(width, height, error));
-    Rgbe *scanline = allocate(memory, Rgbe, (size_t)along.count);
+    Rgbe *scanline = allocate(host->memory, Rgbe, (size_t)along.count);
     if (!scanline) return out_of_memory(error);
 
     /* Only the older code packs this tightly, so the claim is tested before memory is spent on it. */
     bool is_doubtful = (size_t)(width * height) > size * MOST_PIXELS_PER_BYTE;
-    photic_status status = is_doubtful ? read_pixels(input, &across, &along, scanline, NULL, error) : PHOTIC_OK;
-    if (!status) status = image_create(memory, (uint32_t)width, (uint32_t)height, 4, PHOTIC_FLOAT, image, error);
-    if (!status) status = read_pixels(input, &across, &along, scanline, image, error);
+    photic_status status = is_doubtful ? read_pixels(host, input, &across, &along, scanline, NULL, error) : PHOTIC_OK;
+    if (!status) status = image_create(host->memory, (uint32_t)width, (uint32_t)height, 4, PHOTIC_FLOAT, image, error);
+    if (!status) status = read_pixels(host, input, &across, &along, scanline, image, error);
     memory_free(scanline);
     return status;
 }

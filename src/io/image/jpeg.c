@@ -17,6 +17,7 @@ typedef struct Failure {
     jmp_buf exit;
     photic_status status;
     photic_error *error;
+    const Host *host;
     void *claim;
 } Failure;
 
@@ -44,10 +45,15 @@ static struct jpeg_error_mgr *watch(Failure *failure) {
     return &failure->manager;
 }
 
-static void limit_scans(j_common_ptr jpeg) {
-    if (((j_decompress_ptr)jpeg)->input_scan_number <= MOST_SCANS) return;
+/* Called for each row, and for each row of blocks of each scan. */
+static void on_progress(j_common_ptr jpeg) {
     Failure *failure = (Failure *)jpeg->err;
-    error_record(failure->error, failure->status, "it has more than %d scans", MOST_SCANS);
+    j_decompress_ptr reading = (j_decompress_ptr)jpeg;
+    photic_status status = reading->input_scan_number > MOST_SCANS
+                               ? fail(failure->error, PHOTIC_INVALID, "it has more than %d scans", MOST_SCANS)
+                               : note_decoded(failure->host, reading->image_width, failure->error);
+    if (status == PHOTIC_OK) return;
+    failure->status = status;
     longjmp(failure->exit, 1);
 }
 
@@ -81,7 +87,7 @@ static photic_status read_image(j_decompress_ptr jpeg, Memory *memory, size_t si
 static photic_status try_reading(j_decompress_ptr jpeg, Memory *memory, const uint8_t *bytes, size_t size,
                                  Image *image) {
     Failure *failure = (Failure *)jpeg->err;
-    struct jpeg_progress_mgr progress = {.progress_monitor = limit_scans};
+    struct jpeg_progress_mgr progress = {.progress_monitor = on_progress};
     if (setjmp(failure->exit)) return failure->status;
     jpeg_create_decompress(jpeg);
     jpeg->progress = &progress;
@@ -89,10 +95,10 @@ static photic_status try_reading(j_decompress_ptr jpeg, Memory *memory, const ui
     return read_image(jpeg, memory, size, image, failure->error);
 }
 
-photic_status decode_jpeg(Memory *memory, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
-    Failure failure = {.status = PHOTIC_INVALID, .error = error};
+photic_status decode_jpeg(const Host *host, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
+    Failure failure = {.status = PHOTIC_INVALID, .error = error, .host = host};
     struct jpeg_decompress_struct jpeg = {.err = watch(&failure)};
-    photic_status status = try_reading(&jpeg, memory, bytes, size, image);
+    photic_status status = try_reading(&jpeg, host->memory, bytes, size, image);
     jpeg_destroy_decompress(&jpeg);
     memory_free(failure.claim);
     return status;

@@ -36,12 +36,14 @@ static photic_status read_header(const uint8_t *bytes, size_t size, Header *head
     return PHOTIC_OK;
 }
 
-photic_status decode_pfm(Memory *memory, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
+photic_status decode_pfm(const Host *host, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
     Header header;
     TRY(read_header(bytes, size, &header, error));
-    TRY(image_create(memory, header.width, header.height, header.channels == 1 ? 1 : 4, PHOTIC_FLOAT, image, error));
+    TRY(image_create(host->memory, header.width, header.height, header.channels == 1 ? 1 : 4, PHOTIC_FLOAT, image,
+                     error));
     const uint8_t *in = bytes + header.size;
     for (uint32_t y = header.height; y-- > 0;) {
+        TRY(note_decoded(host, header.width, error));
         float *out = image_row(image, y);
         for (uint32_t x = 0; x < header.width; x++) {
             for (uint32_t channel = 0; channel < header.channels; channel++, in += sizeof(float)) {

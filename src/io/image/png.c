@@ -10,7 +10,7 @@ enum { DEFLATE_BEST_RATIO = 1032 };
 typedef struct Png {
     png_structp handle;
     png_infop info;
-    Memory *memory;
+    const Host *host;
     photic_status failure; /* what an error in libpng means just now */
     photic_error *error;
     const uint8_t *bytes;
@@ -27,7 +27,7 @@ static void on_warning(png_structp handle, const char *message) { (void)handle, 
 
 static void *on_allocate(png_structp handle, size_t size) {
     Png *png = png_get_mem_ptr(handle);
-    void *block = memory_allocate(png->memory, size, 1);
+    void *block = memory_allocate(png->host->memory, size, 1);
     if (!block) png->failure = PHOTIC_OUT_OF_MEMORY;
     return block;
 }
@@ -66,12 +66,15 @@ static photic_status read_image(Png *png, Image *image) {
     uint32_t width = png_get_image_width(png->handle, png->info), height = png_get_image_height(png->handle, png->info);
     uint64_t depth = png_get_bit_depth(png->handle, png->info), bits = depth * png_get_channels(png->handle, png->info);
     TRY(check_claimed_size(width, height, png->bytes_left * 8 * DEFLATE_BEST_RATIO / bits, png->error));
-    TRY(image_create(png->memory, width, height, choose_layout(png), depth == 16 ? PHOTIC_UINT16 : PHOTIC_UINT8, image,
-                     png->error));
+    TRY(image_create(png->host->memory, width, height, choose_layout(png), depth == 16 ? PHOTIC_UINT16 : PHOTIC_UINT8,
+                     image, png->error));
     int passes = png_set_interlace_handling(png->handle);
     png_read_update_info(png->handle, png->info);
     for (int pass = 0; pass < passes; pass++)
-        for (uint32_t y = 0; y < height; y++) png_read_row(png->handle, image_row(image, y), NULL);
+        for (uint32_t y = 0; y < height; y++) {
+            TRY(note_decoded(png->host, (double)width / passes, png->error));
+            png_read_row(png->handle, image_row(image, y), NULL);
+        }
     return PHOTIC_OK;
 }
 
@@ -80,8 +83,8 @@ static photic_status try_reading(Png *png, Image *image) {
     return read_image(png, image);
 }
 
-photic_status decode_png(Memory *memory, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
-    Png png = {.memory = memory, .failure = PHOTIC_INVALID, .error = error, .bytes = bytes, .bytes_left = size};
+photic_status decode_png(const Host *host, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
+    Png png = {.host = host, .failure = PHOTIC_INVALID, .error = error, .bytes = bytes, .bytes_left = size};
     png.handle =
         png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &png, on_error, on_warning, &png, on_allocate, on_free);
     png.info = png_create_info_struct(png.handle);
@@ -118,7 +121,7 @@ static photic_status try_writing(const Png *png, const ImageOutput *output, FILE
 }
 
 photic_status encode_png(const ImageOutput *output, FILE *file, photic_error *error) {
-    Png png = {.memory = output->host->memory, .failure = PHOTIC_FAILED, .error = error};
+    Png png = {.host = output->host, .failure = PHOTIC_FAILED, .error = error};
     png.handle =
         png_create_write_struct_2(PNG_LIBPNG_VER_STRING, &png, on_error, on_warning, &png, on_allocate, on_free);
     png.info = png_create_info_struct(png.handle);

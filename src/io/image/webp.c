@@ -17,21 +17,37 @@ static photic_status check(VP8StatusCode code, photic_error *error) {
     }
 }
 
+static photic_status decode_in_steps(const Host *host, const uint8_t *bytes, size_t size, WebPDecoderConfig *config,
+                                     photic_error *error) {
+    enum { STEP = 1 << 20 };
+    WebPIDecoder *decoder = WebPIDecode(NULL, 0, config);
+    VP8StatusCode code = decoder ? VP8_STATUS_SUSPENDED : VP8_STATUS_OUT_OF_MEMORY;
+    photic_status status = PHOTIC_OK;
+    for (size_t given = 0; code == VP8_STATUS_SUSPENDED && given < size && status == PHOTIC_OK;) {
+        size_t step = size - given < STEP ? size - given : STEP;
+        code = WebPIUpdate(decoder, bytes, given += step);
+        status =
+            note_decoded(host, (double)config->input.width * config->input.height * (double)step / (double)size, error);
+    }
+    WebPIDelete(decoder);
+    return status == PHOTIC_OK ? check(code, error) : status;
+}
+
 /* A lossless image of one colour takes some 30 bytes at any size, so the file's length rules nothing out. */
-photic_status decode_webp(Memory *memory, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
+photic_status decode_webp(const Host *host, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
     WebPDecoderConfig config;
     if (!WebPInitDecoderConfig(&config)) return fail(error, PHOTIC_UNAVAILABLE, "libwebp has another version");
     TRY(check(WebPGetFeatures(bytes, size, &config.input), error));
     if (config.input.has_animation) return fail(error, PHOTIC_INVALID, "it is an animation, not one image");
-    TRY(image_create(memory, (uint32_t)config.input.width, (uint32_t)config.input.height, 4, PHOTIC_UINT8, image,
+    TRY(image_create(host->memory, (uint32_t)config.input.width, (uint32_t)config.input.height, 4, PHOTIC_UINT8, image,
                      error));
     config.output.colorspace = MODE_RGBA;
     config.output.is_external_memory = 1;
     config.output.u.RGBA = (WebPRGBABuffer){image->pixels, (int)image_row_size(image), memory_size(image->pixels)};
     /* Lossless pixels, and alpha, are first decoded whole. */
     double copy = config.input.format == LOSSY && !config.input.has_alpha ? 0 : (double)memory_size(image->pixels);
-    void *claim = memory_claim(memory, copy, copy);
-    photic_status status = claim ? check(WebPDecode(bytes, size, &config), error) : out_of_memory(error);
+    void *claim = memory_claim(host->memory, copy, copy);
+    photic_status status = claim ? decode_in_steps(host, bytes, size, &config, error) : out_of_memory(error);
     memory_free(claim);
     return status;
 }

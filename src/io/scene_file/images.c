@@ -23,7 +23,7 @@ static void load_image(void *context, size_t index, int worker) {
     Reader *reader = context;
     WantedImage *wanted = &reader->images.items[index];
     Image image;
-    wanted->error.status = image_load(reader->scene->host.memory, wanted->path, &image, &wanted->error);
+    wanted->error.status = image_read(&reader->scene->host, wanted->path, &image, &wanted->error);
     if (wanted->error.status == PHOTIC_OK) reader->scene->images.items[wanted->id.index].image = image;
 }
 

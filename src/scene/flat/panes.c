@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "scene/flat/parts.h"
-#include "scene/weld.h"
 
 enum { SLAB_PROBES = 16, BOXED_TRIANGLES = 1 << 20 }; /* past that many, whole instances are boxed */
 typedef enum Shape { SHAPE_UNKNOWN, SHAPE_SLABS, SHAPE_OTHER } Shape;

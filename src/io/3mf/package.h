@@ -3,7 +3,7 @@
 #pragma once
 #include <jansson.h>
 
-#include "io/mesh/zip.h"
+#include "io/3mf/zip.h"
 #include "io/model_reader.h"
 
 /* What a corner of a triangle looks like. */

@@ -1,5 +1,5 @@
 /* Opening a 3MF package and placing what it builds. */
-#include "io/mesh/3mf.h"
+#include "io/3mf/package.h"
 
 #include "base/options.h"
 

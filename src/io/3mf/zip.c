@@ -1,4 +1,4 @@
-#include "io/mesh/zip.h"
+#include "io/3mf/zip.h"
 
 #include <limits.h>
 #include <stdlib.h>

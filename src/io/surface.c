@@ -1,9 +1,13 @@
-#include "io/mesh/surface.h"
+#include "io/surface.h"
 
 #include <string.h>
 
+#include "base/watch.h"
+#include "scene/weld.h"
+#include "scene/winding.h"
+
 /* Comparing all faces around a point takes the square of their number, so past this they are smooth or flat as one. */
-enum { MOST_FACES_COMPARED = 64, RECENT_VERTICES = 16 };
+enum { MOST_FACES_COMPARED = 64, RECENT_VERTICES = 16, WATCHED_VERTICES = 1 << 16 };
 
 typedef struct Facing {
     float normal[3], size;
@@ -23,17 +27,8 @@ typedef struct Surface {
     Joined *joined;
     uint32_t *joined_at; /* for each corner */
     uint32_t joined_count;
+    bool has_smoothed;
 } Surface;
-
-static uint64_t hash_position(const float position[3]) {
-    uint64_t hash = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        uint32_t bits = 0;
-        memcpy(&bits, &(float){position[axis] + 0.0f}, sizeof bits); /* the sum makes -0 into 0 */
-        hash = (hash ^ hash >> 29 ^ bits) * 0x9e3779b97f4a7c15u;
-    }
-    return hash >> 32;
-}
 
 static bool are_equal(const float *values, size_t width, size_t a, size_t b) {
     for (size_t i = 0; values && i < width; i++)
@@ -48,7 +43,7 @@ static bool find_points(Memory *memory, Surface *surface) {
     for (uint32_t i = 0; table && i < data->vertex_count; i++) {
         surface->points[i] = i;
         if (!are_equal(data->positions, 3, i, i)) continue; /* NaN */
-        size_t at = hash_position(data->positions + 3 * (size_t)i) * capacity >> 32;
+        size_t at = (size_t)hash_of_place(data->positions + 3 * (size_t)i) * capacity >> 32;
         while (table[at] && !are_equal(data->positions, 3, i, table[at] - 1)) at = (at + 1) % capacity;
         if (!table[at]) table[at] = i + 1;
         surface->points[i] = table[at] - 1;
@@ -169,24 +164,55 @@ static photic_status write_mesh(Memory *memory, const Surface *surface, Mesh *me
     return PHOTIC_OK;
 }
 
-static photic_status build(Memory *memory, Surface *surface, Mesh *mesh, photic_error *error) {
-    if (!surface->points || !surface->ends || !surface->corners || !surface->facings || !surface->joined ||
-        !surface->joined_at || !find_points(memory, surface))
-        return out_of_memory(error);
-    group_corners(surface);
-    find_facings(surface);
+static photic_status join_all(const Host *host, Surface *surface, Mesh *mesh, size_t *left_out, photic_error *error) {
     Fan fan = {0};
+    surface->joined_count = 0;
     for (uint32_t i = 0, start = 0; i < surface->data->vertex_count; start = surface->ends[i++]) {
+        if (i % WATCHED_VERTICES == WATCHED_VERTICES - 1) TRY(watch_advance(host->watch, 0.01, error));
         fan.corners = surface->corners + start;
         fan.count = surface->ends[i] - start;
         fan.is_weighed = false;
         join_fan(surface, &fan);
+        surface->has_smoothed |= fan.is_weighed;
     }
-    return write_mesh(memory, surface, mesh, error);
+    TRY(write_mesh(host->memory, surface, mesh, error));
+    *left_out = mesh_finish(mesh);
+    return PHOTIC_OK;
+}
+
+/* A triangle that is wound against its neighbours would be smoothed apart from them. This turns their facings, and
+ * spoils `mesh` if there are any. The winding itself is mended later, where a material cares. */
+static photic_status align_facings(Memory *memory, Surface *surface, Mesh *mesh, size_t *turned, photic_error *error) {
+    uint8_t *roles = allocate(memory, uint8_t, mesh->slot_count);
+    if (!roles) return out_of_memory(error);
+    memset(roles, WINDING_SHOWN, mesh->slot_count);
+    photic_status status = mesh_mend_winding(memory, mesh, roles, false, turned, error);
+    memory_free(roles);
+    for (size_t i = 0; *turned && i < mesh->triangle_count; i++) {
+        float *normal = surface->facings[i].normal;
+        if (mesh->triangles[i].corners[1] != surface->joined_at[3 * i + 1])
+            vector_store(normal, vector_scale(vector_of_floats(normal), -1));
+    }
+    return status;
+}
+
+static photic_status build(const Host *host, Surface *surface, Mesh *mesh, size_t *left_out, photic_error *error) {
+    if (!surface->points || !surface->ends || !surface->corners || !surface->facings || !surface->joined ||
+        !surface->joined_at || !find_points(host->memory, surface))
+        return out_of_memory(error);
+    group_corners(surface);
+    find_facings(surface);
+    TRY(join_all(host, surface, mesh, left_out, error));
+    size_t turned = 0;
+    if (surface->has_smoothed) TRY(align_facings(host->memory, surface, mesh, &turned, error));
+    if (!turned) return PHOTIC_OK;
+    mesh_free(mesh);
+    return join_all(host, surface, mesh, left_out, error);
 }
 
 photic_status surface_add(const ModelLoad *load, const photic_mesh_data *data, photic_mesh_id *id,
                           photic_error *error) {
+    TRY(watch_check(load->scene->host.watch, 0, error));
     TRY(mesh_check_counts(data->vertex_count, data->triangle_count, error));
     Memory *memory = load->scene->host.memory;
     size_t corner_count = 3 * (size_t)data->triangle_count;
@@ -200,12 +226,14 @@ photic_status surface_add(const ModelLoad *load, const photic_mesh_data *data, p
                        .facings = allocate(memory, Facing, data->triangle_count),
                        .joined = allocate(memory, Joined, corner_count),
                        .joined_at = allocate(memory, uint32_t, corner_count)};
-    Mesh mesh;
-    photic_status status = build(memory, &surface, &mesh, error);
+    Mesh mesh = {0};
+    size_t left_out = 0;
+    photic_status status = build(&load->scene->host, &surface, &mesh, &left_out, error);
     void *blocks[] = {surface.points,  surface.ends,   surface.corners,
                       surface.facings, surface.joined, surface.joined_at};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) memory_free(blocks[i]);
+    if (status != PHOTIC_OK) mesh_free(&mesh);
     TRY(status);
-    model_report_left_out(load, mesh_finish(&mesh));
+    model_report_left_out(load, left_out);
     return scene_add_mesh(load->scene, &mesh, id, error);
 }
