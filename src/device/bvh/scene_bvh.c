@@ -98,9 +98,9 @@ static photic_status make_world_tree(Build *build, bool is_restless) {
     const int which = is_restless ? TREE_RESTLESS : TREE_STILL;
     const Placing placing = {scene, build->bvh, NULL, is_restless};
     PlacedTree *placed = world_tree(build->bvh, which);
-    bool goes_on =
-        is_restless ? build->previous && members_key(build->previous, NULL, true) == members_key(build->bvh, NULL, true)
-                    : build->successors != NULL;
+    bool goes_on = build->previous &&
+                   (is_restless ? members_key(build->previous, NULL, true) == members_key(build->bvh, NULL, true)
+                                : build->successors != NULL);
     if (goes_on) take_over(world_tree(build->previous, which), placed);
     Key version = members_key(build->bvh, scene, is_restless);
     if (!goes_on || (is_restless && version != placed->version)) {
