@@ -11,10 +11,14 @@ photic_status embree_status(RTCDevice device, photic_error *error) {
     return fail(error, PHOTIC_FAILED, "Embree failed: %s", rtcGetErrorString(code));
 }
 
-/* Once Embree has the memory it cannot be refused. */
+enum { MATRIX_BYTES = 64, MOST_GEOMETRY_BYTES = 512 };
+
+/* Once Embree has the memory it cannot be refused. Nor can a geometry's own struct: an instance asks for that after its
+ * matrix, which it would leak. */
 static bool count_memory(void *memory, ssize_t bytes, bool is_taken) {
-    if (is_taken) memory_count_taken(memory, bytes);
-    return is_taken || memory_count(memory, bytes);
+    bool must_have = is_taken || (bytes > MATRIX_BYTES && bytes <= MOST_GEOMETRY_BYTES);
+    if (must_have) memory_count_taken(memory, bytes);
+    return must_have || memory_count(memory, bytes);
 }
 
 photic_status embree_open(const Host *host, RTCDevice *device, photic_error *error) {
