@@ -11,6 +11,7 @@ enum {
 
 /* The root of a whole path's cost over that of going on, and a margin since rare bright paths are underrated. */
 #define ROULETTE_CAUTION 1.7
+#define HIGH_VARIANCE 1.5    /* relative, of one sample */
 #define OPEN_SCENE_STEPS 2.5 /* a room's paths take about four */
 
 static bool adapts(const Goal *goal) { return !goal->is_plain && (goal->seconds > 0 || goal->noise > 0); }
@@ -59,12 +60,14 @@ void schedule_free(Schedule *schedule) {
     *schedule = (Schedule){.noise = 0};
 }
 
-/* Where paths soon leave the scene, as around a product, learning costs more than it gains in a short render. */
+/* Where paths soon leave the scene and are not very noisy, as around a product, learning costs a short render more than
+ * it gains. */
 static photic_status start_learning(Schedule *schedule, Film *film, photic_error *error) {
     KernelPlan *plan = &schedule->plan;
     if (plan->landmark_stride) TRY(film_fetch(film, LEARNING_landmarks, SIZE_MAX, error));
     plan->landmark_stride = 0;
-    schedule->waits_to_learn = film->samples < LATE_START && typical_steps(&schedule->tiles) < OPEN_SCENE_STEPS;
+    schedule->waits_to_learn = film->samples < LATE_START && typical_steps(&schedule->tiles) < OPEN_SCENE_STEPS &&
+                               typical_variance(&schedule->tiles) < HIGH_VARIANCE;
     if (schedule->waits_to_learn) return PHOTIC_OK;
     divide_into_regions(&schedule->regions, &schedule->learning);
     plan->is_training = plan->has_regions = schedule->regions.count > 0;
@@ -84,12 +87,9 @@ static photic_status learn_lessons(Schedule *schedule, Film *film, photic_error 
 /* Surveys the film and, while it trains, learns from it. */
 static photic_status take_stock(Schedule *schedule, Film *film, photic_error *error) {
     KernelPlan *plan = &schedule->plan;
-    bool starts = plan->landmark_stride || (schedule->waits_to_learn && film->samples >= LATE_START);
-    bool learns = starts || plan->is_training;
-    /* Photons weigh their noise against that of the paths. */
-    bool informs_photons = schedule->learning.photon_cells && film->samples <= TRAINING_SAMPLES;
-    if (!learns && !informs_photons && schedule->goal.noise == 0 && !adapts(&schedule->goal) && !schedule->is_uneven)
-        return PHOTIC_OK;
+    bool is_due = film->samples <= TRAINING_SAMPLES || film->samples >= LATE_START;
+    bool starts = plan->landmark_stride || (schedule->waits_to_learn && is_due), learns = starts || plan->is_training;
+    if (!learns && schedule->goal.noise == 0 && !adapts(&schedule->goal) && !schedule->is_uneven) return PHOTIC_OK;
     TRY(film_survey(film, plan, error));
     if (film->samples >= TRUSTED_SAMPLES)
         schedule->noise = greater(noise_level(&schedule->tiles, schedule->goal.samples), 1e-9);
