@@ -1,8 +1,8 @@
 #include <png.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "io/image/codecs.h"
+#include "io/image/png_stripes.h"
 
 enum { DEFLATE_BEST_RATIO = 1032 };
 
@@ -93,31 +93,34 @@ photic_status decode_png(const Host *host, const uint8_t *bytes, size_t size, Im
     return status;
 }
 
-static void write_image(const Png *png, const ImageOutput *output, FILE *file) {
+/* A failure stays with the file, whose owner checks it. libpng's own writer would jump past the stripes' memory. */
+static void write_bytes(png_structp handle, png_bytep bytes, size_t size) {
+    (void)fwrite(bytes, 1, size, png_get_io_ptr(handle));
+}
+
+static void write_data(void *handle, const uint8_t *bytes, size_t size) {
+    png_write_chunk(handle, (png_const_bytep) "IDAT", bytes, size);
+}
+
+static photic_status write_image(const Png *png, const ImageOutput *output, FILE *file) {
     static const uint8_t BT2100_PQ[4] = {9, 16, 0, 1}; /* H.273's primaries, transfer, matrix and full range */
     const Image *image = output->image;
     bool has_alpha = !image_is_opaque(image);
-    png_init_io(png->handle, file);
+    png_set_write_fn(png->handle, file, write_bytes, NULL);
     png_set_IHDR(png->handle, png->info, image->width, image->height, 8 * (int)pixel_type_size(image->type),
                  has_alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
     if (!output->encoding.is_pq) png_set_sRGB_gAMA_and_cHRM(png->handle, png->info, PNG_sRGB_INTENT_PERCEPTUAL);
-
-    /* Rendered pixels hardly repeat, so searching for matches takes several times as long and saves little. */
-    png_set_filter(png->handle, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
-    png_set_compression_strategy(png->handle, Z_RLE);
     png_write_info(png->handle, png->info);
     if (output->encoding.is_pq) png_write_chunk(png->handle, (png_const_bytep) "cICP", BT2100_PQ, sizeof BT2100_PQ);
-    png_set_swap(png->handle);
-    if (!has_alpha) png_set_filler(png->handle, 0, PNG_FILLER_AFTER);
-    for (uint32_t y = 0; y < image->height; y++) png_write_row(png->handle, image_row(image, y));
-    png_write_end(png->handle, NULL);
+    TRY(png_compress(output->host, image, has_alpha ? 4 : 3, write_data, png->handle, png->error));
+    png_write_chunk(png->handle, (png_const_bytep) "IEND", NULL, 0);
+    return PHOTIC_OK;
 }
 
 static photic_status try_writing(const Png *png, const ImageOutput *output, FILE *file) {
     if (setjmp(png_jmpbuf(png->handle))) return png->failure;
-    write_image(png, output, file);
-    return PHOTIC_OK;
+    return write_image(png, output, file);
 }
 
 photic_status encode_png(const ImageOutput *output, FILE *file, photic_error *error) {
