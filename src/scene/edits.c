@@ -203,7 +203,7 @@ void scene_replace_light(Scene *scene, uint32_t index) {
     SceneLight *old = &scene->lights.items[index], fresh = scene->lights.items[--scene->lights.count];
     fresh.stamp = old->stamp;
     fresh.from_model = old->from_model;
-    if (!fresh.profile.pixels && fresh.options.type == PHOTIC_LIGHT_SPOT) {
+    if (!fresh.profile.pixels) { /* of another type too, as it may become a spot again */
         fresh.profile = old->profile;
         old->profile = (Image){0};
     }

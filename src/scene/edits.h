@@ -26,7 +26,7 @@ photic_status scene_blur_vertices(Scene *scene, photic_mesh_id id, const float *
 
 photic_status scene_remove_object(Scene *scene, photic_object_id id, photic_error *error);
 photic_status scene_remove_light(Scene *scene, photic_light_id id, photic_error *error);
-/* Puts the light that was added last in place of another, which keeps its id, and a spot its profile if none came. */
+/* Puts the light that was added last in place of another, which keeps its id, and its profile if none came. */
 void scene_replace_light(Scene *scene, uint32_t index);
 /* Move what was added last to the number of one that was removed, if there is any, and give its id. */
 photic_object_id scene_settle_object(Scene *scene);

@@ -135,6 +135,17 @@ def test_flags_are_saved(photic, view, panels):
     assert (saved["models"][0]["up"], saved["camera"]["orbit"], saved["display"]["contrast"]) == ("z", [10, 60], 1.5)
 
 
+def test_a_spot_gets_its_profile_back(photic, view):
+    profile = str(Path(__file__).parents[2] / "examples/downlight.ies")
+    scene = {"shapes": [{"type": "plane"}], "lights": [{"type": "spot", "ies": profile, "intensity": 0.001}]}
+    viewer = view(photic.write(scene))
+    before = picture_of(viewer)
+    viewer.edit("light", type="sphere")
+    assert_saves_its_picture(photic, viewer)
+    viewer.edit("light", type="spot")
+    assert np.array_equal(picture_of(viewer), before)
+
+
 def test_a_removed_light_leaves_no_trace(photic, view, panels):
     viewer = view(panels, *SMALL)
     before = picture_of(viewer)

@@ -33,7 +33,8 @@ static photic_status flatten_lamp(Flattener *flattener, const SceneLight *light,
                    .cone_offset = 1,
                    .profile = NONE,
                    .light_group = light_group_number(flattener->flat, options->group)};
-    if (light->profile.pixels) return add_profile(flattener, &light->profile, &lamp->profile);
+    if (light->profile.pixels && options->type == PHOTIC_LIGHT_SPOT)
+        return add_profile(flattener, &light->profile, &lamp->profile);
     if (options->type == PHOTIC_LIGHT_SPOT) {
         double outer = cos(radians(options->outer_angle));
         double steepness =
