@@ -6,7 +6,6 @@
 #include "io/model.h"
 #include "io/scene_file.h"
 #include "io/volume_file.h"
-#include "scene/checks.h"
 #include "scene/edits.h"
 #include "scene/mend.h"
 #include "scene/shapes.h"
@@ -126,11 +125,7 @@ photic_status photic_scene_blur_vertices(photic_scene *scene, photic_mesh_id mes
                                          photic_error *error) {
     REQUIRE(scene);
     REQUIRE(end_positions);
-    Scene *own = &scene->scene;
-    if (!holds(own->meshes, mesh)) return unknown_id("mesh", error);
-    TRY(mesh_set_drifts(own->host.memory, &own->meshes.items[mesh.index].mesh, end_positions, 3, error));
-    scene_mark_moved(own, mesh.index);
-    return note_change(scene, PHOTIC_CHANGED_VERTICES, PHOTIC_OK);
+    return note_change(scene, PHOTIC_CHANGED_VERTICES, scene_blur_vertices(&scene->scene, mesh, end_positions, error));
 }
 
 photic_camera_options photic_scene_get_camera(const photic_scene *scene) {

@@ -11,7 +11,7 @@ enum {
 
 /* The root of a whole path's cost over that of going on, and a margin since rare bright paths are underrated. */
 #define ROULETTE_CAUTION 1.7
-#define HIGH_VARIANCE 1.5    /* relative, of one sample */
+#define HIGH_VARIANCE 1.2    /* relative, of one sample */
 #define OPEN_SCENE_STEPS 2.5 /* a room's paths take about four */
 
 static bool adapts(const Goal *goal) { return !goal->is_plain && (goal->seconds > 0 || goal->noise > 0); }
@@ -79,7 +79,9 @@ static photic_status learn_lessons(Schedule *schedule, Film *film, photic_error 
     double paths = film->samples * (double)film_pixel_count(film);
     TRY(film_fetch(film, LEARNING_lessons, regions->count * sizeof(Lessons), error));
     fit_regions(regions, &schedule->learning, schedule->plan.stake_unit);
-    schedule->plan.is_training = film->samples < 4 || (film->samples < TRAINING_SAMPLES && paths < TRAINING_PATHS);
+    /* An open scene's training began later, so it ends later. */
+    double end = typical_steps(&schedule->tiles) < OPEN_SCENE_STEPS ? 2 * TRAINING_SAMPLES : TRAINING_SAMPLES;
+schedule->plan.is_training = film->samples < 4 || (film->samples < end && paths < TRAINING_PATHS);
     TRY(film_send(film, LEARNING_regions, regions->count * sizeof(GuideRegion), error));
     return film_send(film, LEARNING_guides, regions->count * GUIDE_QUADS * sizeof(Quad), error);
 }
@@ -121,8 +123,9 @@ static double affordable_samples(const Schedule *schedule, const Film *film, dou
                                                                   : INFINITY;
 }
 
-static void plan_even_round(Schedule *schedule, const Film *film, double affordable) {
-    uint32_t samples = (uint32_t)film->samples, length = pass_length(samples);
+/* Early on, the first lessons are taken from one sample, so that they soon pay. */
+static void plan_even_round(Schedule *schedule, const Film *film, bool starts_training, double affordable) {
+    uint32_t samples = (uint32_t)film->samples, length = starts_training && samples < TRAINING_SAMPLES ? 1 : pass_length(samples);
     length =
         (uint32_t)lesser(lesser(length - samples % length, schedule->goal.samples - samples), floor(affordable + 0.5));
     schedule->round = (Round){length, {length ? (uint32_t)film_pixel_count(film) : 0}};
@@ -168,6 +171,7 @@ static photic_status plan_round(Schedule *schedule, Film *film, double seconds, 
     bool is_even = !schedule->is_uneven && (!adapts(goal) || film->samples < PILOT_SAMPLES);
     bool has_enough = film->samples >= goal->samples && (is_even || adapts(goal));
     if (has_enough || affordable < (is_even ? 0.5 : 0.02 * film->samples)) return PHOTIC_OK;
+    bool had_regions = schedule->regions.count;
     if (film->samples > 0)
         TRY(take_stock(schedule, film, error));
     else if (film->view.learns && !schedule->regions.count)
@@ -176,7 +180,7 @@ static photic_status plan_round(Schedule *schedule, Film *film, double seconds, 
     schedule->round_start[0] = film->samples;
     schedule->round_start[1] = seconds;
     if (!is_even) return plan_adaptive_round(schedule, film, affordable, error);
-    plan_even_round(schedule, film, affordable);
+    plan_even_round(schedule, film, !had_regions && schedule->regions.count, affordable);
     return PHOTIC_OK;
 }
 
