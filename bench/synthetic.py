@@ -113,6 +113,8 @@ def race_cycles(folder: Path, poses: Array, args: argparse.Namespace) -> Json:
         result = judge(max(1, int(args.samples * result["error"] / goal)), flags)
         while result["error"] < goal and result["samples"] > 1:
             result = judge(int(result["samples"] * min(0.97, result["error"] / goal)) or 1, flags)
+        while (more := judge(result["samples"] * 33 // 32 + 1, flags))["error"] >= goal:
+            result = more
         return result
 
     goal = noise(ours)
