@@ -73,6 +73,16 @@ static void outputs_and_detail_are_on_the_card(void **state) {
 }
 
 /* Last, since a driver may give this process no context afterwards. */
+static void random_edits_match_fresh_scenes(void **state) {
+    (void)state;
+    open_or_skip(NULL);
+    assert_works(&wanted, open_app(&wanted, PHOTIC_DEVICE_CPU, NULL));
+    for (uint32_t seed = 20; seed < 28; seed++) assert_edits_match_fresh_scenes(&app, &wanted, seed, 40);
+    assert_vertices_blur_as_objects_do(&app);
+    close_app(&app);
+    close_app(&wanted);
+}
+
 static void a_render_outlives_a_real_fault(void **state) {
     (void)state;
     open_or_skip(NULL);
@@ -99,6 +109,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_sampler_gives_the_same_bits),
                                        cmocka_unit_test(it_renders_in_the_context_of_the_application),
                                        cmocka_unit_test(outputs_and_detail_are_on_the_card),
+                                       cmocka_unit_test(random_edits_match_fresh_scenes),
                                        cmocka_unit_test(a_render_outlives_a_real_fault)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
