@@ -4,6 +4,7 @@
 #include "photic.h"
 
 #include "gpu_outputs.h"
+#include "playroom.h"
 
 static App app, wanted;
 
