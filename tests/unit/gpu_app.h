@@ -71,6 +71,11 @@ static inline photic_status start_render(App *app, int samples, bool is_plain) {
     return photic_render_create(app->scene, &options, &app->render, &app->error);
 }
 
+static inline void take_first_sample(App *app) {
+    for (photic_render_state now = PHOTIC_RENDER_STARTING; now == PHOTIC_RENDER_STARTING;)
+        assert_works(app, photic_render_refine(app->render, 0, &now, &app->error));
+}
+
 static inline photic_status finish_render(App *app) {
     TRY(photic_render_converge(app->render, NULL, NULL, &app->error));
     return photic_render_read(app->render, app->pixels, VALUES, &app->error);

@@ -6,7 +6,7 @@ static CameraView view;
 
 static photic_status resolve(photic_camera_options camera, uint32_t width, uint32_t height) {
     assert_ok(scene_set_camera(&scene, &camera, &error));
-    return camera_resolve(&scene, width, height, &view, &error);
+    return camera_resolve(&scene, &scene.camera, width, height, &view, &error);
 }
 
 /* Pixels in x and y, and depth in z. */

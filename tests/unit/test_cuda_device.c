@@ -31,11 +31,6 @@ static void render_wanted(photic_device device, int samples, bool is_plain) {
     close_app(&wanted);
 }
 
-static void take_first_sample(void) {
-    for (photic_render_state now = PHOTIC_RENDER_STARTING; now == PHOTIC_RENDER_STARTING;)
-        assert_works(&app, photic_render_refine(app.render, 0, &now, &app.error));
-}
-
 static void assert_notice(int count, const char *words) {
     assert_int_equal(app.notices, count);
     assert_string_equal(strstr(app.notice, words) ? words : app.notice, words);
@@ -128,7 +123,7 @@ static void samples_that_were_read_back_are_kept(void **state) {
         assert_works(&app, open_app(&app, PHOTIC_DEVICE_CUDA, NULL));
         assert_works(&app, commit_still_life(&app));
         assert_works(&app, start_render(&app, 4, true));
-        take_first_sample();
+        take_first_sample(&app);
         assert_works(&app, photic_render_read(app.render, app.pixels, VALUES, &app.error));
         app.render->render.light.film.host.planes->x += 400;
         fake_cuda()->fault_at = ++call;
@@ -192,7 +187,7 @@ static void the_application_replaces_its_context(void **state) {
     assert_works(&app, commit_still_life(&app));
     assert_works(&app, start_render(&app, 8, true));
     fake_cuda()->fault_at = 2;
-    take_first_sample();
+    take_first_sample(&app);
     assert_notice(1, "the CPU");
     assert_int_equal(device_of(&app), PHOTIC_DEVICE_CPU);
 

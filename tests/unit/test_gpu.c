@@ -90,8 +90,7 @@ static void a_render_outlives_a_real_fault(void **state) {
     render_on_cpu();
     assert_works(&app, commit_still_life(&app));
     assert_works(&app, start_render(&app, 8, true));
-    photic_render_cancel(app.render);
-    assert_int_equal(finish_render(&app), PHOTIC_CANCELLED);
+    take_first_sample(&app);
     assert_works(&app, photic_render_read(app.render, app.pixels, VALUES, &app.error));
 
     Gpu *gpu = gpu_of(&app);

@@ -6,7 +6,7 @@
 #include "device/cuda/objects.h"
 #include "device/tree_sizes.h"
 
-#define DRIVER_BYTES (200 * MIB) /* an allowance for what the driver takes on the host */
+#define DRIVER_BYTES (110 * MIB) /* what the driver takes on the host, as measured with version 580 */
 
 static void destroy(Device *device) {
     CudaDevice *cuda = (CudaDevice *)device;
