@@ -101,7 +101,7 @@ void memory_count_taken(Memory *memory, int64_t bytes) {
 }
 
 bool memory_count(Memory *memory, int64_t bytes) {
-    if ((bytes > 0 && is_made_to_fail(memory)) || !add_used(memory, bytes, !own_rehearsal(memory))) return false;
+    if ((bytes > 0 && is_made_to_fail(memory)) || !add_used(memory, bytes, !load(memory->rehearser))) return false;
     add_bytes(memory, bytes);
     return true;
 }

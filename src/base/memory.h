@@ -71,7 +71,8 @@ typedef struct Peaks {
 } Peaks;
 
 /* Follows one thread's allocations for a small picture, and projects them to one with `scale` times the pixels. The
- * budget refuses that thread nothing meanwhile. All amounts are on top of what was held at the start. */
+ * budget refuses nothing meanwhile, since its workers must not fail for what it holds. All amounts are on top of what
+ * was held at the start. */
 typedef struct Rehearsal {
     double scale;
     double fixed, planes, least_claims, most_claims; /* held now */

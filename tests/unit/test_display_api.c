@@ -1,9 +1,9 @@
 /* The public display calls, fed with saved radiance. */
-#include "canvas.h"
-#include "photic.h"
-
 #include "io/file.h"
 #include "io/image_file.h"
+#include "photic.h"
+
+#include "canvas.h"
 
 static Memory memory;
 static photic_display *display;
