@@ -1,6 +1,6 @@
 # The libraries behind the model readers.
 option(PHOTIC_DRACO "Read glTF meshes that are compressed by Draco" ON)
-option(PHOTIC_ASSIMP "Read OBJ, PLY, STL and FBX files" ON)
+option(PHOTIC_ASSIMP "Read FBX files, and the materials of OBJ files" ON)
 
 find_package(meshoptimizer REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -8,6 +8,18 @@ void model_nodes_free(ModelNodes *nodes) {
     *nodes = (ModelNodes){0};
 }
 
+#ifndef PHOTIC_ASSIMP_LIBRARY
+photic_status fbx_load(const ModelLoad *load, photic_error *error) {
+    (void)load;
+    return fail(error, PHOTIC_UNAVAILABLE, "this format needs assimp, and this Photic was built without it");
+}
+
+photic_status mtl_load(const ModelLoad *sampler, MeshMaterial *materials, size_t count, photic_error *error) {
+    (void)materials, (void)count;
+    return error_locate(error, fbx_load(sampler, error), "its MTL materials");
+}
+#endif
+
 static bool find_format(const char *path, ModelFormat *format) {
     static const struct {
         const char *extension;
@@ -26,11 +38,9 @@ static photic_status read_mesh_format(const ModelLoad *load, ModelFormat format,
     if (options->variant || options->scene || options->animation)
         return fail(error, PHOTIC_INVALID, "variants, scenes and animations are read only from glTF");
     if (format == FORMAT_3MF) return three_mf_load(load, error);
-#ifdef PHOTIC_ASSIMP_LIBRARY
-    return assimp_load(load, format, error);
-#else
-    return fail(error, PHOTIC_UNAVAILABLE, "this format needs assimp, and this Photic was built without it");
-#endif
+    if (format == FORMAT_OBJ) return obj_load(load, error);
+    if (format == FORMAT_PLY) return ply_load(load, error);
+    return format == FORMAT_STL ? stl_load(load, error) : fbx_load(load, error);
 }
 
 static photic_status run_reader(ModelLoad *load, photic_error *error) {

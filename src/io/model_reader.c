@@ -44,6 +44,10 @@ void model_notify(const ModelLoad *load, const char *format, ...) {
     notify(&load->scene->host.notices, "%s: %s", load->options->file, text);
 }
 
+void model_report_skipped(const ModelLoad *load, size_t points_and_lines) {
+    if (points_and_lines) model_notify(load, "points and lines are skipped: %zu", points_and_lines);
+}
+
 void model_report_left_out(const ModelLoad *load, size_t triangle_count) {
     if (triangle_count)
         model_notify(load, "triangles with a corner that is not finite are left out: %zu", triangle_count);

@@ -16,7 +16,19 @@ typedef enum { FORMAT_GLTF, FORMAT_3MF, FORMAT_OBJ, FORMAT_PLY, FORMAT_STL, FORM
 /* Their messages leave out the model's path. */
 photic_status gltf_load(ModelLoad *load, photic_error *error); /* may take over the file */
 photic_status three_mf_load(const ModelLoad *load, photic_error *error);
-photic_status assimp_load(const ModelLoad *load, ModelFormat format, photic_error *error);
+photic_status obj_load(const ModelLoad *load, photic_error *error);
+photic_status ply_load(const ModelLoad *load, photic_error *error);
+photic_status stl_load(const ModelLoad *load, photic_error *error);
+photic_status fbx_load(const ModelLoad *load, photic_error *error);
+
+typedef struct MeshMaterial {
+    photic_material_id id;
+    bool wants_colors; /* whether the mesh's vertex colours apply */
+} MeshMaterial;
+
+/* assimp reads MTL files only for an OBJ file, so the sampler's is one that names them, and has one face of each
+ * material. */
+photic_status mtl_load(const ModelLoad *sampler, MeshMaterial *materials, size_t count, photic_error *error);
 
 /* From a model whose format has this axis up and this unit, through the model's options, to the world. */
 Transform model_to_world(const ModelLoad *load, photic_up_axis up, double metres_per_unit);
@@ -40,4 +52,5 @@ void model_close_node(const ModelLoad *load, uint32_t node);
 void model_clamp_options(photic_group group, void *options);
 
 void model_notify(const ModelLoad *load, const char *format, ...) PRINTF_LIKE(2);
+void model_report_skipped(const ModelLoad *load, size_t points_and_lines);
 void model_report_left_out(const ModelLoad *load, size_t triangle_count);

@@ -18,7 +18,7 @@ typedef struct Joined {
 } Joined;
 
 typedef struct Surface {
-    const photic_mesh_data *data;
+    const Mesh *data;
     float least_cosine;
     uint32_t *points;  /* for each vertex, the first one at the same position */
     uint32_t *ends;    /* for each of those, where its corners end in `corners` */
@@ -36,15 +36,27 @@ static bool are_equal(const float *values, size_t width, size_t a, size_t b) {
     return true;
 }
 
+static uint32_t source_of(const Mesh *data, uint32_t corner) { return data->triangles[corner / 3].corners[corner % 3]; }
+
+static size_t place_in_table(const Vertex *vertex, size_t capacity) {
+    return (size_t)hash_of_place(vertex->position) * capacity >> 32;
+}
+
+static bool coincide(const Vertex *a, const Vertex *b) {
+    return a->position[0] == b->position[0] && a->position[1] == b->position[1] && a->position[2] == b->position[2];
+}
+
 static bool find_points(Memory *memory, Surface *surface) {
-    const photic_mesh_data *data = surface->data;
-    size_t capacity = 2 * (size_t)data->vertex_count + 1;
+    enum { AHEAD = 16 };
+    const Vertex *vertices = surface->data->vertices;
+    size_t count = surface->data->vertex_count, capacity = 2 * count + 1;
     uint32_t *table = allocate(memory, uint32_t, capacity); /* a vertex plus 1, or 0 */
-    for (uint32_t i = 0; table && i < data->vertex_count; i++) {
+    for (uint32_t i = 0; table && i < count; i++) {
+        if (i + AHEAD < count) __builtin_prefetch(table + place_in_table(&vertices[i + AHEAD], capacity));
         surface->points[i] = i;
-        if (!are_equal(data->positions, 3, i, i)) continue; /* NaN */
-        size_t at = (size_t)hash_of_place(data->positions + 3 * (size_t)i) * capacity >> 32;
-        while (table[at] && !are_equal(data->positions, 3, i, table[at] - 1)) at = (at + 1) % capacity;
+        if (!coincide(&vertices[i], &vertices[i])) continue; /* NaN */
+        size_t at = place_in_table(&vertices[i], capacity);
+        while (table[at] && !coincide(&vertices[i], &vertices[table[at] - 1])) at = at + 1 < capacity ? at + 1 : 0;
         if (!table[at]) table[at] = i + 1;
         surface->points[i] = table[at] - 1;
     }
@@ -54,23 +66,23 @@ static bool find_points(Memory *memory, Surface *surface) {
 }
 
 static void group_corners(Surface *surface) {
-    const photic_mesh_data *data = surface->data;
+    const Mesh *data = surface->data;
     uint32_t count = 3 * data->triangle_count, start = 0;
-    for (uint32_t i = 0; i < count; i++) surface->ends[surface->points[data->indices[i]]]++;
+    for (uint32_t i = 0; i < count; i++) surface->ends[surface->points[source_of(data, i)]]++;
     for (uint32_t i = 0; i < data->vertex_count; i++) {
         uint32_t size = surface->ends[i];
         surface->ends[i] = start;
         start += size;
     }
-    for (uint32_t i = 0; i < count; i++) surface->corners[surface->ends[surface->points[data->indices[i]]]++] = i;
+    for (uint32_t i = 0; i < count; i++) surface->corners[surface->ends[surface->points[source_of(data, i)]]++] = i;
 }
 
-static Vector position_at(const photic_mesh_data *data, uint32_t corner) {
-    return vector_of_floats(data->positions + 3 * (size_t)data->indices[corner]);
+static Vector position_at(const Mesh *data, uint32_t corner) {
+    return vector_of_floats(data->vertices[source_of(data, corner)].position);
 }
 
 static void find_facings(Surface *surface) {
-    const photic_mesh_data *data = surface->data;
+    const Mesh *data = surface->data;
     for (uint32_t i = 0; i < data->triangle_count; i++) {
         Vector a = position_at(data, 3 * i), b = position_at(data, 3 * i + 1), c = position_at(data, 3 * i + 2);
         Vector cross = vector_cross(vector_sub(b, a), vector_sub(c, a));
@@ -128,16 +140,17 @@ static uint32_t smooth_normal(const Surface *surface, Fan *fan, uint32_t corner)
 }
 
 static void join_fan(Surface *surface, Fan *fan) {
-    const photic_mesh_data *data = surface->data;
+    const Mesh *data = surface->data;
     uint32_t first = surface->joined_count;
     for (const uint32_t *corner = fan->corners; corner < fan->corners + fan->count; corner++) {
-        uint32_t source = data->indices[*corner];
-        uint32_t normal = data->normals ? normal_pack(data->normals + 3 * (size_t)source) : FLAT_NORMAL;
+        uint32_t source = source_of(data, *corner);
+        uint32_t normal = data->vertices[source].normal;
         if (normal == FLAT_NORMAL && surface->least_cosine < 1) normal = smooth_normal(surface, fan, *corner);
         uint32_t at = surface->joined_count - first > RECENT_VERTICES ? surface->joined_count - RECENT_VERTICES : first;
-        while (at < surface->joined_count && !(surface->joined[at].normal == normal &&
-                                               are_equal(data->uvs[0], 2, source, surface->joined[at].source) &&
-                                               are_equal(data->colors, 4, source, surface->joined[at].source)))
+        while (at < surface->joined_count &&
+               !(surface->joined[at].normal == normal &&
+                 are_equal(data->uvs[0], 2, source, surface->joined[at].source) &&
+                 are_equal((const float *)data->colors, 4, source, surface->joined[at].source)))
             at++;
         if (at == surface->joined_count) surface->joined[surface->joined_count++] = (Joined){source, normal};
         surface->joined_at[*corner] = at;
@@ -145,22 +158,22 @@ static void join_fan(Surface *surface, Fan *fan) {
 }
 
 static photic_status write_mesh(Memory *memory, const Surface *surface, Mesh *mesh, photic_error *error) {
-    const photic_mesh_data *data = surface->data;
+    const Mesh *data = surface->data;
     MeshLayout layout = {surface->joined_count, data->triangle_count, {data->uvs[0], false}, false, data->colors};
     TRY(mesh_create(memory, &layout, mesh, error));
     for (size_t i = 0; i < layout.vertex_count; i++) {
         size_t source = surface->joined[i].source;
-        memcpy(mesh->vertices[i].position, data->positions + 3 * source, sizeof mesh->vertices[i].position);
+        memcpy(mesh->vertices[i].position, data->vertices[source].position, sizeof mesh->vertices[i].position);
         mesh->vertices[i].normal = surface->joined[i].normal;
         if (data->uvs[0]) memcpy(mesh->uvs[0] + 2 * i, data->uvs[0] + 2 * source, 2 * sizeof(float));
-        if (data->colors) memcpy(mesh->colors + i, data->colors + 4 * source, sizeof(Quad));
+        if (data->colors) mesh->colors[i] = data->colors[source];
     }
     for (size_t i = 0; i < layout.triangle_count; i++) {
         Triangle *triangle = &mesh->triangles[i];
         memcpy(triangle->corners, surface->joined_at + 3 * i, sizeof triangle->corners);
-        triangle->slot = data->material_slots ? data->material_slots[i] : 0;
-        if (triangle->slot >= mesh->slot_count) mesh->slot_count = triangle->slot + 1;
+        triangle->slot = data->triangles[i].slot;
     }
+    mesh->slot_count = data->slot_count;
     return PHOTIC_OK;
 }
 
@@ -210,10 +223,7 @@ static photic_status build(const Host *host, Surface *surface, Mesh *mesh, size_
     return join_all(host, surface, mesh, left_out, error);
 }
 
-photic_status surface_add(const ModelLoad *load, const photic_mesh_data *data, photic_mesh_id *id,
-                          photic_error *error) {
-    TRY(watch_check(load->scene->host.watch, 0, error));
-    TRY(mesh_check_counts(data->vertex_count, data->triangle_count, error));
+static photic_status rebuild(const ModelLoad *load, Mesh *data, size_t *left_out, photic_error *error) {
     Memory *memory = load->scene->host.memory;
     size_t corner_count = 3 * (size_t)data->triangle_count;
     /* A little less, so that rounding does not decide each edge of a twelve-sided prism by itself. */
@@ -227,13 +237,42 @@ photic_status surface_add(const ModelLoad *load, const photic_mesh_data *data, p
                        .joined = allocate(memory, Joined, corner_count),
                        .joined_at = allocate(memory, uint32_t, corner_count)};
     Mesh mesh = {0};
-    size_t left_out = 0;
-    photic_status status = build(&load->scene->host, &surface, &mesh, &left_out, error);
+    photic_status status = build(&load->scene->host, &surface, &mesh, left_out, error);
     void *blocks[] = {surface.points,  surface.ends,   surface.corners,
                       surface.facings, surface.joined, surface.joined_at};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) memory_free(blocks[i]);
-    if (status != PHOTIC_OK) mesh_free(&mesh);
+    mesh_free(data);
+    *data = mesh;
+    return status;
+}
+
+/* With a normal for each vertex, and few enough of them that joining would save little. */
+static bool is_ready(const Mesh *mesh) {
+    if (mesh->vertex_count > mesh->triangle_count) return false;
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        if (mesh->vertices[i].normal == FLAT_NORMAL) return false;
+    return true;
+}
+
+photic_status surface_add(const ModelLoad *load, Mesh *mesh, photic_mesh_id *id, photic_error *error) {
+    size_t left_out = 0;
+    photic_status status = watch_check(load->scene->host.watch, 0, error);
+    if (is_ready(mesh))
+        left_out = mesh_finish(mesh);
+    else if (status == PHOTIC_OK)
+        status = rebuild(load, mesh, &left_out, error);
+    if (status != PHOTIC_OK) mesh_free(mesh);
     TRY(status);
     model_report_left_out(load, left_out);
-    return scene_add_mesh(load->scene, &mesh, id, error);
+    return scene_add_mesh(load->scene, mesh, id, error);
+}
+
+void surface_decode_colors(Mesh *mesh) {
+    float *colors = (float *)mesh->colors, brightest = 0;
+    size_t count = colors ? 4 * (size_t)mesh->vertex_count : 0;
+    for (size_t i = 0; i < count; i++)
+        if (colors[i] > brightest && colors[i] < INFINITY) brightest = colors[i];
+    /* Some exporters write floats from 0 to 255. */
+    for (size_t i = 0; i < count; i++)
+        colors[i] = i % 4 == 3 ? 1 : srgb_decode((float)lesser(1, brightest >= 2 ? colors[i] / 255 : colors[i]));
 }

@@ -2,6 +2,10 @@
 #pragma once
 #include "io/model_reader.h"
 
-/* Joins equal vertices, and makes the normals that are missing or zero, smooth up to the model's crease angle. Reads
- * neither tangents nor the second set of coordinates. `indices` must be there, and in range. */
-photic_status surface_add(const ModelLoad *load, const photic_mesh_data *data, photic_mesh_id *id, photic_error *error);
+/* Takes over a mesh that a reader has filled but not finished, also if it fails. Makes the normals that are missing,
+ * smooth up to the model's crease angle, and joins equal vertices. Keeps neither tangents nor the second set of
+ * coordinates. */
+photic_status surface_add(const ModelLoad *load, Mesh *mesh, photic_mesh_id *id, photic_error *error);
+
+/* From sRGB, with the alpha left out, since scanners leave it at anything. */
+void surface_decode_colors(Mesh *mesh);

@@ -1,5 +1,6 @@
-/* The model parsers that are Photic's own: glTF and GLB, 3MF archives, 3MF's XML alone, and the checks of PLY, STL and
- * MTL files. The first byte tells which, so any such file is a seed. Start it in an empty folder. */
+/* The model parsers that are Photic's own: glTF and GLB, 3MF archives, 3MF's XML alone, PLY, STL, OBJ and the survey of
+ * MTL files. The first byte tells which, so such files are seeds if an STL starts with s, and an OBJ with v or #. Start
+ * it in an empty folder. seeds/model/ has some. */
 #include <stdlib.h>
 
 #include "model_checks.h"
@@ -21,6 +22,11 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
     return LLVMFuzzerMutate(data, size, most);
 }
 
+static const char *name_for(char first) {
+    if (first == 'v' || first == '#') return "fuzz.obj";
+    return first == 'P' ? "fuzz.3mf" : first == 'p' ? "fuzz.ply" : first == 's' ? "fuzz.stl" : "fuzz.glb";
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!size) return 0;
     Memory memory = {0};
@@ -29,18 +35,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         data[0] == '<' ? package_3mf(&memory, data, size) : (Bytes){allocate(&memory, uint8_t, size + 1), size};
     if (data[0] != '<') memcpy(content.data, data, size);
 #ifdef PHOTIC_ASSIMP_LIBRARY
-    if (data[0] == 'p') ply_check_size(content, &error);
-    if (data[0] == 's') stl_check_size(&(Bytes){content.data, size}, &error);
     if (data[0] == 'n') {
         json_t *tilings = json_object();
-        mtl_note_tilings(tilings, (const char *)content.data);
+        mtl_survey(tilings, (char *)content.data);
         json_decref(tilings);
     }
 #endif
     Scene scene;
     scene_init(&scene, (Host){.memory = &memory, .threads = 1}, 1);
     photic_model_options options = default_model();
-    options.file = content.data[0] == 'P' ? "fuzz.3mf" : "fuzz.glb";
+    options.file = name_for((char)content.data[0]);
     options.shutter = 0.5;
     ModelNodes nodes = {0};
     photic_status status = model_read(&scene, &options, content, &nodes, &error);

@@ -46,7 +46,7 @@ photic_status part_on_triangle(Part *part) {
     return PHOTIC_OK;
 }
 
-static photic_status find_slots(const Part *part, Resource *object, uint32_t *slots) {
+static photic_status find_slots(const Part *part, Resource *object, Mesh *mesh) {
     Package *package = part->package;
     object->first_slot = package->slots.count;
     for (size_t i = 0; i < part->facets.count; i++) {
@@ -58,48 +58,40 @@ static photic_status find_slots(const Part *part, Resource *object, uint32_t *sl
             if (!slot) return out_of_memory(part->error);
             *slot = finish->id;
         }
-        slots[i] = finish->slot;
+        mesh->triangles[i].slot = finish->slot;
+        if (finish->slot >= mesh->slot_count) mesh->slot_count = finish->slot + 1;
     }
     return PHOTIC_OK;
 }
 
 /* Properties belong to corners, so each corner starts as a vertex of its own. */
-static void write_corners(const Part *part, uint32_t *indices, Point *points, float *colors, float *uvs) {
+static void write_corners(const Part *part, Mesh *mesh) {
     static const float WHITE[4] = {1, 1, 1, 1};
     for (size_t i = 0; i < 3 * part->facets.count; i++) {
         const Facet *facet = &part->facets.items[i / 3];
         const Property *property = &part->package->properties.items[facet->properties[i % 3]];
-        indices[i] = (uint32_t)i;
-        points[i] = part->points.items[facet->vertices[i % 3]];
-        if (colors) memcpy(colors + 4 * i, property->has_color ? property->color : WHITE, sizeof WHITE);
-        if (uvs) memcpy(uvs + 2 * i, property->uv, sizeof property->uv);
+        mesh->triangles[i / 3].corners[i % 3] = (uint32_t)i;
+        memcpy(mesh->vertices[i].position, &part->points.items[facet->vertices[i % 3]], sizeof(Point));
+        mesh->vertices[i].normal = FLAT_NORMAL;
+        if (mesh->colors) memcpy(mesh->colors + i, property->has_color ? property->color : WHITE, sizeof WHITE);
+        if (mesh->uvs[0]) memcpy(mesh->uvs[0] + 2 * i, property->uv, sizeof property->uv);
     }
 }
 
 photic_status part_close_mesh(Part *part, Resource *object) {
-    Memory *memory = part->package->memory;
     size_t count = part->facets.count;
-    TRY(mesh_check_counts(3 * count, count, part->error));
     bool has_colors = false, has_uvs = false;
     for (size_t i = 0; i < count; i++) {
         has_colors |= part->package->properties.items[part->facets.items[i].properties[0]].has_color;
         has_uvs |= part->package->properties.items[part->facets.items[i].properties[0]].has_uv;
     }
-    uint32_t *indices = allocate(memory, uint32_t, 3 * count), *slots = allocate(memory, uint32_t, count);
-    Point *points = allocate(memory, Point, 3 * count);
-    float *colors = has_colors ? allocate(memory, float, 12 * count) : NULL;
-    float *uvs = has_uvs ? allocate(memory, float, 6 * count) : NULL;
-    photic_status status = indices && slots && points && (colors || !has_colors) && (uvs || !has_uvs)
-                               ? find_slots(part, object, slots)
-                               : out_of_memory(part->error);
-    if (status == PHOTIC_OK) {
-        write_corners(part, indices, points, colors, uvs);
-        photic_mesh_data data = {3 * (uint32_t)count, (uint32_t)count,    (const float *)points,  .uvs = {uvs},
-                                 .colors = colors,    .indices = indices, .material_slots = slots};
-        status = surface_add(part->package->load, &data, &object->mesh, part->error);
-    }
-    void *blocks[] = {indices, slots, points, colors, uvs};
-    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) memory_free(blocks[i]);
+    Mesh mesh;
+    MeshLayout layout = {3 * count, count, {has_uvs, false}, .colors = has_colors};
+    TRY(mesh_create(part->package->memory, &layout, &mesh, part->error));
+    write_corners(part, &mesh);
+    photic_status status = find_slots(part, object, &mesh);
+    if (status == PHOTIC_OK) status = surface_add(part->package->load, &mesh, &object->mesh, part->error);
+    mesh_free(&mesh);
     return status;
 }
 

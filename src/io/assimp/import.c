@@ -11,6 +11,7 @@
 
 #include "base/text.h"
 #include "base/watch.h"
+#include "io/meshes/words.h"
 
 #define FUNCTIONS(X)         \
     X(aiApplyPostProcessing) \
@@ -55,8 +56,7 @@ typedef struct Stream {
     Watch *watch;
 } Stream;
 
-/* assimp has no other way to be stopped than that its file ends. It reads OBJ and PLY in pieces, and the rest at once.
- */
+/* assimp has no other way to be stopped than that its file ends. */
 static size_t stream_read(struct aiFile *file, char *out, size_t size, size_t count) {
     Stream *stream = (Stream *)file;
     size_t available = size ? (stream->bytes.size - stream->position) / size : 0;
@@ -164,11 +164,6 @@ static photic_status run_assimp(const Assimp *assimp, Files *files, Import *impo
     return import->source ? PHOTIC_OK : fail(error, PHOTIC_INVALID, "%s", assimp->aiGetErrorString());
 }
 
-/* Its code, and the most that it was seen to take for each byte of a file. */
-static double estimate_memory(ModelFormat format, size_t file_size) {
-    return 8 * MIB + (double)file_size * (format == FORMAT_PLY || format == FORMAT_STL ? 4 : 8);
-}
-
 photic_status import_open(const ModelLoad *load, ModelFormat format, Import *import, photic_error *error) {
     /* assimp keeps its last error in a global. */
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
@@ -179,11 +174,10 @@ photic_status import_open(const ModelLoad *load, ModelFormat format, Import *imp
                    .name = slash ? slash + 1 : load->options->file,
                    .model = load->file,
                    .mtl_notes = import->mtl_notes};
-    if (files.model.size >= 3 && memcmp(files.model.data, "\xef\xbb\xbf", 3) == 0)
-        files.model = (Bytes){files.model.data + 3, files.model.size - 3};
-    if (format == FORMAT_PLY) TRY(ply_check_size(files.model, error));
-    if (format == FORMAT_STL) TRY(stl_check_size(&files.model, error));
-    double bytes = estimate_memory(format, load->file.size);
+    files.model.data = (uint8_t *)text_start(load->file);
+    files.model.size -= (size_t)(files.model.data - load->file.data);
+    /* Its code, and the most that it was seen to take for each byte of a file. */
+    double bytes = 8 * MIB + 8 * (double)load->file.size;
     import->claim = memory_claim(load->scene->host.memory, bytes, bytes);
     if (!import->claim) return out_of_memory(error);
     Assimp assimp = {0};

@@ -1,4 +1,4 @@
-/* An OBJ, PLY, STL or FBX file as assimp has read it. */
+/* An FBX file, or the materials of an OBJ file, as assimp has read it. */
 #pragma once
 #include <assimp/scene.h>
 #include <jansson.h>
@@ -19,20 +19,8 @@ typedef struct Import {
 photic_status import_open(const ModelLoad *load, ModelFormat format, Import *import, photic_error *error);
 void import_close(Import *import);
 
-/* Adds the material of each mesh. `wants_colors` says whether the mesh's vertex colours apply. */
-typedef struct ImportedMesh {
-    photic_mesh_id id;
-    photic_material_id material;
-    bool wants_colors;
-} ImportedMesh;
-
-photic_status import_materials(const Import *import, ImportedMesh *meshes, photic_error *error);
-
-/* assimp fills a PLY file that is cut short with zeros, and allocates whatever its header claims. */
-photic_status ply_check_size(Bytes file, photic_error *error);
-
-/* The same for STL. Also trims the padding after binary facets, for which assimp refuses a file. */
-photic_status stl_check_size(Bytes *file, photic_error *error);
+/* Adds the material of each mesh. */
+photic_status import_materials(const Import *import, MeshMaterial *meshes, photic_error *error);
 
 /* Also takes out what assimp misreads: -s and -o, and spaces that end a line. False when out of memory. */
 bool mtl_survey(json_t *notes, char *text);

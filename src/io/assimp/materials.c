@@ -221,16 +221,9 @@ static void read_factors(ModelFormat format, const struct aiMaterial *material, 
     if (format == FORMAT_OBJ) read_mtl_glass(material, options);
 }
 
-/* The header of an STL file may hold a colour. White is what assimp gives where it has none. */
-static void read_stl_color(const struct aiMaterial *material, photic_material_options *options) {
-    double color[3];
-    if (!read_numbers(material, AI_MATKEY_COLOR_DIFFUSE, color, 3) || color[0] + color[1] + color[2] == 3) return;
-    for (int i = 0; i < 3; i++) options->base_color[i] = srgb_decode((float)color[i]);
-}
-
-static bool is_authored(ModelFormat format, const struct aiMaterial *material) {
+static bool is_authored(const struct aiMaterial *material) {
     const char *name = text_of(material, AI_MATKEY_NAME);
-    return (format == FORMAT_OBJ || format == FORMAT_FBX) && !(name && strcmp(name, AI_DEFAULT_MATERIAL_NAME) == 0);
+    return !(name && strcmp(name, AI_DEFAULT_MATERIAL_NAME) == 0);
 }
 
 static photic_status add_material(const Materials *materials, const struct aiMaterial *material, bool under_colors,
@@ -240,15 +233,12 @@ static photic_status add_material(const Materials *materials, const struct aiMat
     options.name = text_of(material, AI_MATKEY_NAME);
     options.vertex_alpha = false; /* scanners leave it at anything */
     const Import *import = materials->import;
-    if (import->has_mtl && options.name && is_authored(format, material) &&
-        !json_object_get(import->mtl_notes, options.name))
+    if (import->has_mtl && options.name && is_authored(material) && !json_object_get(import->mtl_notes, options.name))
         model_notify(import->load, "no MTL file defines the material %s, so it is grey", options.name);
-    if (is_authored(format, material))
+    if (is_authored(material))
         read_factors(format, material, &options);
     else if (under_colors)
         options.base_color[0] = options.base_color[1] = options.base_color[2] = 1;
-    else if (format == FORMAT_STL)
-        read_stl_color(material, &options);
     TRY(read_maps(materials, material, &options));
     model_clamp_options(PHOTIC_GROUP_MATERIAL, &options);
     return scene_add_material(materials->import->load->scene, &options, id, materials->error);
@@ -257,11 +247,11 @@ static photic_status add_material(const Materials *materials, const struct aiMat
 /* A scan's colours repeat its texture, and beside an FBX material they are usually masks for a game's shaders. */
 static bool wants_colors(ModelFormat format, const struct aiMesh *mesh, const struct aiMaterial *material) {
     return mesh->mColors[0] && !text_of(material, AI_MATKEY_TEXTURE_DIFFUSE(0)) &&
-           !(format == FORMAT_FBX && is_authored(format, material));
+           !(format == FORMAT_FBX && is_authored(material));
 }
 
 /* `ids` has two for each material: without and with vertex colours. */
-static photic_status add_materials(Materials *materials, photic_material_id *ids, ImportedMesh *meshes) {
+static photic_status add_materials(Materials *materials, photic_material_id *ids, MeshMaterial *meshes) {
     const Import *import = materials->import;
     const struct aiScene *source = import->source;
     if (!ids || !materials->picture_indices) return out_of_memory(materials->error);
@@ -281,12 +271,12 @@ static photic_status add_materials(Materials *materials, photic_material_id *ids
         meshes[i].wants_colors = wants_colors(import->format, source->mMeshes[i], source->mMaterials[index]);
         photic_material_id *id = &ids[2 * index + meshes[i].wants_colors];
         if (!id->stamp) TRY(add_material(materials, source->mMaterials[index], meshes[i].wants_colors, id));
-        meshes[i].material = *id;
+        meshes[i].id = *id;
     }
     return PHOTIC_OK;
 }
 
-photic_status import_materials(const Import *import, ImportedMesh *meshes, photic_error *error) {
+photic_status import_materials(const Import *import, MeshMaterial *meshes, photic_error *error) {
     Materials materials = {.import = import, .picture_indices = json_object(), .error = error};
     photic_material_id *ids =
         allocate(import->load->scene->host.memory, photic_material_id, 2 * (size_t)import->source->mNumMaterials);
