@@ -54,10 +54,24 @@ photic_status image_from_data(Memory *memory, const photic_image_data *data, Ima
     return PHOTIC_OK;
 }
 
+/* As integers, the floats from 0 up are in order, and all others come after them. Whole blocks are vectorized. */
+static bool is_sound(const float *values, size_t count) {
+    enum { BLOCK = 64 };
+    const float brightest = (float)PHOTIC_BRIGHT / 2;
+    uint32_t limit, bits[BLOCK] = {0}, is_beyond = 0;
+    memcpy(&limit, &brightest, sizeof limit);
+    for (size_t first = 0; first < count && !is_beyond; first += BLOCK) {
+        memcpy(bits, values + first, count - first < BLOCK ? (count - first) * sizeof *bits : sizeof bits);
+        for (size_t i = 0; i < BLOCK; i++) is_beyond |= bits[i] > limit;
+    }
+    return !is_beyond;
+}
+
 void image_mend(Image *image) {
     if (image->type != PHOTIC_FLOAT) return;
     float *values = image->pixels, brightest = 1;
     size_t count = (size_t)image->width * image->height * image->channels;
+    if (is_sound(values, count)) return;
     for (size_t i = 0; i < count; i++)
         if (values[i] > brightest && values[i] <= PHOTIC_BRIGHT) brightest = values[i];
     for (size_t i = 0; i < count; i++) values[i] = values[i] > brightest ? brightest : values[i] > 0 ? values[i] : 0;

@@ -1,10 +1,20 @@
 /* Reading the first part of an OpenEXR file, at its finest level, as its display window shows it. */
 #include <string.h>
 
+#include "base/parallel.h"
 #include "io/file.h"
 #include "io/image/exr_stream.h"
 
 enum { MOST_PIXELS_PER_BYTE = 1 << 15 /* above what DWA makes of one flat colour */ };
+
+enum { PIXELS_PER_THREAD = 1 << 18 };
+
+/* A thread's own. */
+typedef struct Unpacker {
+    exr_decode_pipeline_t pipeline;
+    float *chunk; /* RGBA */
+    exr_result_t result;
+} Unpacker;
 
 typedef struct Reader {
     const Host *host;
@@ -13,8 +23,9 @@ typedef struct Reader {
     bool is_tiled;
     int32_t chunk_width, chunk_height, columns, rows;
     int sources[4]; /* the file's channel for each of R, G, B and A, or -1 */
-    exr_decode_pipeline_t pipeline;
-    float *chunk; /* RGBA */
+    bool straightens_alpha;
+    Image *image;
+    Unpacker *unpackers;
 } Reader;
 
 static int64_t on_size(exr_const_context_t context, void *user) {
@@ -124,41 +135,47 @@ static photic_status read_layout(Reader *reader, photic_error *error) {
     return PHOTIC_OK;
 }
 
-static photic_status find_chunk(const Reader *reader, int column, int row, exr_chunk_info_t *chunk,
-                                photic_error *error) {
-    const ExrStream *stream = &reader->stream;
-    int y = reader->data.min.y + row * reader->chunk_height;
-    TRY_EXR(reader->is_tiled ? exr_read_tile_chunk_info(stream->context, 0, column, row, 0, 0, chunk)
-                             : exr_read_scanline_chunk_info(stream->context, 0, y, chunk));
-    if (chunk->unpacked_size / (4 * sizeof(float) * MOST_PIXELS_PER_BYTE) > chunk->packed_size)
-        return fail(error, PHOTIC_INVALID, "the chunk at row %d is too short for its pixels", y);
-    return PHOTIC_OK;
+static exr_result_t find_chunk(const Reader *reader, int column, int row, exr_chunk_info_t *chunk) {
+    exr_const_context_t context = reader->stream.context;
+    return reader->is_tiled
+               ? exr_read_tile_chunk_info(context, 0, column, row, 0, 0, chunk)
+               : exr_read_scanline_chunk_info(context, 0, reader->data.min.y + row * reader->chunk_height, chunk);
 }
 
-static photic_status unpack_chunk(Reader *reader, const exr_chunk_info_t *chunk, photic_error *error) {
-    const ExrStream *stream = &reader->stream;
-    exr_decode_pipeline_t *pipeline = &reader->pipeline;
-    TRY_EXR(pipeline->context ? exr_decoding_update(stream->context, 0, chunk, pipeline)
-                              : exr_decoding_initialize(stream->context, 0, chunk, pipeline));
+static exr_result_t unpack_chunk(const Reader *reader, const exr_chunk_info_t *chunk, Unpacker *unpacker) {
+    exr_const_context_t context = reader->stream.context;
+    exr_decode_pipeline_t *pipeline = &unpacker->pipeline;
+    exr_result_t result = pipeline->context ? exr_decoding_update(context, 0, chunk, pipeline)
+                                            : exr_decoding_initialize(context, 0, chunk, pipeline);
+    if (result != EXR_ERR_SUCCESS) return result;
     for (int i = 3; i >= 0; i--) { /* backwards, so that grey lands in red */
         if (reader->sources[i] < 0) continue;
         exr_coding_channel_info_t *channel = &pipeline->channels[reader->sources[i]];
-        channel->decode_to_ptr = (uint8_t *)(reader->chunk + i);
+        channel->decode_to_ptr = (uint8_t *)(unpacker->chunk + i);
         channel->user_data_type = EXR_PIXEL_FLOAT;
         channel->user_bytes_per_element = sizeof(float);
         channel->user_pixel_stride = 4 * sizeof(float);
         channel->user_line_stride = channel->user_pixel_stride * reader->chunk_width;
     }
-    TRY_EXR(exr_decoding_choose_default_routines(stream->context, 0, pipeline));
-    return exr_check(stream, exr_decoding_run(stream->context, 0, pipeline), error);
+    result = exr_decoding_choose_default_routines(context, 0, pipeline);
+    return result == EXR_ERR_SUCCESS ? exr_decoding_run(context, 0, pipeline) : result;
 }
 
 static bool is_grey(const Reader *reader) {
     return reader->sources[0] >= 0 && reader->sources[0] == reader->sources[1];
 }
 
+static void straighten_alpha(float pixel[4]) {
+    if (pixel[3] >= 1) {
+        pixel[3] = 1;
+    } else if (pixel[3] > 0) {
+        for (int i = 0; i < 3; i++) pixel[i] /= pixel[3];
+    }
+}
+
 /* Copies what the display window shows of the unpacked chunk. */
-static void place_chunk(const Reader *reader, int column, int row, const exr_chunk_info_t *chunk, Image *image) {
+static void place_chunk(const Reader *reader, int column, int row, const exr_chunk_info_t *chunk, const float *pixels) {
+    Image *image = reader->image;
     int64_t left = (int64_t)reader->data.min.x - reader->display.min.x + (int64_t)column * reader->chunk_width;
     int64_t top = (int64_t)reader->data.min.y - reader->display.min.y + (int64_t)row * reader->chunk_height;
     int64_t right = lesser(left + chunk->width, image->width), bottom = lesser(top + chunk->height, image->height);
@@ -167,27 +184,68 @@ static void place_chunk(const Reader *reader, int column, int row, const exr_chu
     for (int64_t y = greater(top, 0); y < bottom; y++) {
         float *out = image_row(image, (size_t)y);
         for (int64_t x = greater(left, 0); x < right; x++) {
-            const float *in = reader->chunk + 4 * ((y - top) * reader->chunk_width + x - left);
+            const float *in = pixels + 4 * ((y - top) * reader->chunk_width + x - left);
             if (image->channels == 1)
                 out[x] = in[0];
             else
                 memcpy(out + 4 * x, (float[4]){in[0], in[step], in[2 * step], has_alpha ? in[3] : 1}, sizeof(float[4]));
+            if (has_alpha && reader->straightens_alpha) straighten_alpha(out + 4 * x);
         }
     }
 }
 
-/* With no image, this only checks that every chunk is in the file. */
-static photic_status read_chunks(Reader *reader, Image *image, photic_error *error) {
+static photic_status check_chunks(const Reader *reader, photic_error *error) {
+    const ExrStream *stream = &reader->stream;
     for (int row = 0; row < reader->rows; row++)
         for (int column = 0; column < reader->columns; column++) {
             exr_chunk_info_t chunk;
-            TRY(find_chunk(reader, column, row, &chunk, error));
-            if (!image) continue;
-            TRY(note_decoded(reader->host, (double)chunk.width * chunk.height, error));
-            TRY(unpack_chunk(reader, &chunk, error));
-            place_chunk(reader, column, row, &chunk, image);
+            TRY_EXR(find_chunk(reader, column, row, &chunk));
+            if (chunk.unpacked_size / (4 * sizeof(float) * MOST_PIXELS_PER_BYTE) > chunk.packed_size)
+                return fail(error, PHOTIC_INVALID, "the chunk at row %d is too short for its pixels",
+                            reader->data.min.y + row * reader->chunk_height);
         }
     return PHOTIC_OK;
+}
+
+static void read_chunk(void *context, size_t index, int worker) {
+    const Reader *reader = context;
+    Unpacker *unpacker = &reader->unpackers[worker];
+    int column = (int)(index % (size_t)reader->columns), row = (int)(index / (size_t)reader->columns);
+    exr_chunk_info_t chunk;
+    if (unpacker->result || note_decoded(reader->host, (double)reader->chunk_width * reader->chunk_height, NULL))
+        return;
+    unpacker->result = find_chunk(reader, column, row, &chunk);
+    if (!unpacker->result) unpacker->result = unpack_chunk(reader, &chunk, unpacker);
+    if (!unpacker->result) place_chunk(reader, column, row, &chunk, unpacker->chunk);
+}
+
+static photic_status read_chunks(Reader *reader, int channel_count, photic_error *error) {
+    Memory *memory = reader->host->memory;
+    size_t pixels = (size_t)reader->chunk_width * (size_t)reader->chunk_height;
+    int64_t count = (int64_t)reader->columns * reader->rows;
+    int threads = (int)lesser(lesser(reader->host->threads, count), count * (int64_t)pixels / PIXELS_PER_THREAD);
+    double buffers = (double)(pixels * sizeof(float)) * EXR_CHUNK_COPIES * channel_count;
+    if (threads < 1 || !memory_can_spare(memory, threads * (buffers + (double)(pixels * sizeof(float[4])))))
+        threads = 1;
+    float *chunks = allocate(memory, float, 4 * pixels * (size_t)threads);
+    void *claim = memory_claim(memory, threads * buffers, threads * buffers);
+    reader->unpackers = allocate(memory, Unpacker, (size_t)threads);
+    photic_status status = PHOTIC_OK;
+    if (chunks && claim && reader->unpackers) {
+        for (int i = 0; i < threads; i++) reader->unpackers[i].chunk = chunks + 4 * pixels * (size_t)i;
+        parallel_for(threads, (size_t)count, read_chunk, reader);
+        status = note_decoded(reader->host, 0, error);
+        for (Unpacker *unpacker = reader->unpackers; unpacker < reader->unpackers + threads; unpacker++) {
+            if (status == PHOTIC_OK) status = exr_check(&reader->stream, unpacker->result, error);
+            if (unpacker->pipeline.context) exr_decoding_destroy(reader->stream.context, &unpacker->pipeline);
+        }
+    } else {
+        status = out_of_memory(error);
+    }
+    memory_free(reader->unpackers);
+    memory_free(chunks);
+    memory_free(claim);
+    return status;
 }
 
 static photic_status open_file(Reader *reader, photic_error *error) {
@@ -197,7 +255,7 @@ static photic_status open_file(Reader *reader, photic_error *error) {
     setup.size_fn = on_size;
     TRY_EXR(exr_start_read(&stream->context, "image", &setup));
     TRY(read_layout(reader, error));
-    return read_chunks(reader, NULL, error);
+    return check_chunks(reader, error);
 }
 
 static photic_status read_layer(Reader *reader, const ExrLayer *layer, photic_error *error) {
@@ -210,20 +268,17 @@ static photic_status read_layer(Reader *reader, const ExrLayer *layer, photic_er
     TRY(check_sampling(channels, reader->sources, error));
     TRY(image_create(memory, (uint32_t)box_width(&reader->display), (uint32_t)box_height(&reader->display),
                      is_grey(reader) && reader->sources[3] < 0 ? 1 : 4, PHOTIC_FLOAT, layer->image, error));
-    reader->chunk = allocate(memory, float, 4 * (size_t)reader->chunk_width * (size_t)reader->chunk_height);
-    double buffers = EXR_CHUNK_COPIES * (double)memory_size(reader->chunk) / 4 * channels->num_channels;
-    void *claim = memory_claim(memory, buffers, buffers);
-    photic_status status = reader->chunk && claim ? read_chunks(reader, layer->image, error) : out_of_memory(error);
-    if (reader->pipeline.context) exr_decoding_destroy(stream->context, &reader->pipeline);
-    reader->pipeline = (exr_decode_pipeline_t){0};
-    memory_free(reader->chunk);
-    memory_free(claim);
-    return status;
+    reader->image = layer->image;
+    return read_chunks(reader, channels->num_channels, error);
+}
+
+static Reader reader_of(const Host *host, const uint8_t *bytes, size_t size) {
+    return (Reader){host, .stream = {.failure = PHOTIC_INVALID, .bytes = bytes, .size = size}};
 }
 
 photic_status decode_exr_layers(const Host *host, const uint8_t *bytes, size_t size, const ExrLayer *layers,
                                 size_t count, bool *has_real_units, photic_error *error) {
-    Reader reader = {host, .stream = {.failure = PHOTIC_INVALID, .bytes = bytes, .size = size}};
+    Reader reader = reader_of(host, bytes, size);
     photic_status status = open_file(&reader, error);
     for (size_t i = 0; i < count && status == PHOTIC_OK; i++) status = read_layer(&reader, &layers[i], error);
     *has_real_units = status == PHOTIC_OK &&
@@ -232,19 +287,11 @@ photic_status decode_exr_layers(const Host *host, const uint8_t *bytes, size_t s
     return status;
 }
 
-static void straighten_alpha(Image *image) {
-    float *end = image_row(image, image->height);
-    for (float *pixel = image->pixels; pixel < end; pixel += 4) {
-        if (pixel[3] >= 1) {
-            pixel[3] = 1;
-        } else if (pixel[3] > 0) {
-            for (int i = 0; i < 3; i++) pixel[i] /= pixel[3];
-        }
-    }
-}
-
 photic_status decode_exr(const Host *host, const uint8_t *bytes, size_t size, Image *image, photic_error *error) {
-    TRY(decode_exr_layers(host, bytes, size, &(ExrLayer){.image = image}, 1, &(bool){false}, error));
-    if (image->channels == 4) straighten_alpha(image);
-    return PHOTIC_OK;
+    Reader reader = reader_of(host, bytes, size);
+    reader.straightens_alpha = true;
+    photic_status status = open_file(&reader, error);
+    if (status == PHOTIC_OK) status = read_layer(&reader, &(ExrLayer){.image = image}, error);
+    exr_finish(&reader.stream.context);
+    return status;
 }

@@ -6,6 +6,7 @@
 #include "io/image/exr_stream.h"
 
 enum { CHUNK_ROWS = 16, CHUNKS_PER_THREAD = 4, NAME_SIZE = 256, LARGEST_HALF = 65504 };
+enum { FEWEST_SHARED_PIXELS = 1 << 14 }; /* fewer take less time than starting a thread */
 
 typedef struct Chunk {
     exr_encode_pipeline_t pipeline;
@@ -115,11 +116,13 @@ static void compress_chunk(void *context, size_t index, int worker) {
 
 static photic_status write_chunks(Writer *writer, photic_error *error) {
     const ExrStream *stream = &writer->stream;
+    bool is_small = (size_t)writer->layers->width * writer->layers->height < FEWEST_SHARED_PIXELS;
+    int threads = is_small ? 1 : writer->host->threads;
     for (size_t y = 0; y < writer->layers->height;) {
         size_t count = 0;
         for (; count < writer->batch_size && y < writer->layers->height; count++, y += CHUNK_ROWS)
             TRY(prepare_chunk(writer, y, &writer->batch[count].pipeline, error));
-        parallel_for(writer->host->threads, count, compress_chunk, writer);
+        parallel_for(threads, count, compress_chunk, writer);
         for (const Chunk *chunk = writer->batch; chunk < writer->batch + count; chunk++) {
             TRY_EXR(chunk->result);
             TRY_EXR(exr_write_scanline_chunk(stream->context, 0, chunk->pipeline.chunk.start_y,
