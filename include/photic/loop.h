@@ -35,7 +35,8 @@ typedef bool (*photic_sync)(void *user, photic_scene *scene);
 PHOTIC_API photic_status photic_loop_add_sync(photic_loop *loop, photic_sync sync, void *user, photic_error *error);
 PHOTIC_API void photic_loop_remove_sync(photic_loop *loop, photic_sync sync, void *user);
 
-/* Syncs, commits, and works for about frame_time; denoising the final render may take longer. */
+/* Syncs, commits, and works for about frame_time. The final render is denoised on another thread meanwhile, unless its
+ * display has a denoiser or passes of yours. */
 PHOTIC_API photic_status photic_loop_tick(photic_loop *loop, photic_frame *frame, photic_error *error);
 /* Makes the running tick return soon, with PHOTIC_OK, as when an edit waits. Safe from any thread. */
 PHOTIC_API void photic_loop_interrupt(photic_loop *loop);

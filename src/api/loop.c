@@ -1,8 +1,9 @@
 /* The render loop: which of its two renders works in a tick, at what size, and when a picture is worth showing. */
-#include "api/display.h"
+#include "api/painter.h"
 #include "base/parallel.h"
 
 enum { MOST_PREVIEW_SAMPLES = 16, MOST_MOVING_SAMPLES = 4 };
+#define WAIT_SECONDS 0.01        /* for the last picture, in each tick */
 #define SAMPLING_PER_SHOWING 4.0 /* the final render samples this much longer than its pictures take to make */
 
 typedef struct Hook {
@@ -22,6 +23,7 @@ struct photic_loop {
     photic_loop_options options;
     ARRAY(Hook) hooks;
     Stage preview, final;
+    Painter painter;
     photic_output output;
 
     uint64_t commit_number; /* that the preview shows; 0 for none */
@@ -75,6 +77,7 @@ photic_status photic_loop_create(photic_scene *scene, const photic_settings *set
 
 void photic_loop_destroy(photic_loop *loop) {
     if (!loop) return;
+    painter_free(&loop->painter);
     photic_display_destroy(loop->preview.display);
     photic_display_destroy(loop->final.display);
     photic_render_destroy(loop->preview.render);
@@ -89,6 +92,7 @@ void photic_loop_destroy(photic_loop *loop) {
 static void redraw(photic_loop *loop) {
     loop->preview.shown_samples = loop->final.shown_samples = loop->show_at = 0;
     loop->has_shown_final = false;
+    painter_dismiss(&loop->painter);
 }
 
 photic_status photic_loop_set_settings(photic_loop *loop, const photic_settings *settings, photic_error *error) {
@@ -170,6 +174,22 @@ static photic_status draw_picture(photic_loop *loop, photic_render *render, bool
     return PHOTIC_OK;
 }
 
+/* Takes the pixels in exchange for those shown before. */
+static void present(photic_loop *loop, Stage *stage, uint8_t **pixels, const uint32_t size[2], double samples) {
+    const int64_t *traced = stage->render->render.options.size;
+    uint8_t *drawn = *pixels;
+    *pixels = loop->pixels;
+    loop->pixels = drawn;
+    stage->shown_samples = samples;
+    loop->frame = (photic_frame){.is_new = true,
+                                 .is_preview = stage == &loop->preview,
+                                 .width = size[0],
+                                 .height = size[1],
+                                 .rgba = drawn,
+                                 .traced_width = (uint32_t)traced[0],
+                                 .traced_height = (uint32_t)traced[1]};
+}
+
 static photic_status show(photic_loop *loop, Stage *stage, bool is_quick, photic_error *error) {
     photic_render_options *options = &stage->render->render.options;
     uint32_t size[2] = {(uint32_t)options->size[0], (uint32_t)options->size[1]}, saved_outputs = options->aov;
@@ -178,19 +198,9 @@ static photic_status show(photic_loop *loop, Stage *stage, bool is_quick, photic
     photic_status status = is_picture ? draw_picture(loop, stage->render, is_quick, size, error)
                                       : draw_output(loop, stage->render, size, error);
     options->aov = saved_outputs;
-    TRY(status);
-    uint8_t *drawn = loop->next_pixels;
-    loop->next_pixels = loop->pixels;
-    loop->pixels = drawn;
-    stage->shown_samples = photic_render_get_stats(stage->render).samples;
-    loop->frame = (photic_frame){.is_new = true,
-                                 .is_preview = stage == &loop->preview,
-                                 .width = size[0],
-                                 .height = size[1],
-                                 .rgba = drawn,
-                                 .traced_width = (uint32_t)options->size[0],
-                                 .traced_height = (uint32_t)options->size[1]};
-    return PHOTIC_OK;
+    if (status == PHOTIC_OK)
+        present(loop, stage, &loop->next_pixels, size, photic_render_get_stats(stage->render).samples);
+    return status;
 }
 
 /* ---- The preview ---- */
@@ -250,25 +260,54 @@ static photic_status improve_preview(photic_loop *loop, photic_error *error) {
 
 /* ---- The final render ---- */
 
-/* Its first picture is a quick one. Each tick either samples or shows, so that the application gets its turn. */
+static void plan_next_showing(photic_loop *loop, double start) {
+    loop->show_at = render_stats(&loop->final.render->render).sampling_seconds +
+                    greater(loop->options.frame_time, SAMPLING_PER_SHOWING * (seconds_now() - start));
+}
+
+static photic_status collect_painting(photic_loop *loop, double seconds, photic_error *error) {
+    Painter *painter = &loop->painter;
+    if (!painter_collect(painter, seconds) || painter->error.status == PHOTIC_CANCELLED) return PHOTIC_OK;
+    if (painter->error.status != PHOTIC_OK) return fail(error, painter->error.status, "%s", painter->error.message);
+    present(loop, &loop->final, &painter->pixels, painter->size, painter->samples);
+    loop->preview.display->display.exposure = painter->display->display.exposure;
+    loop->final.display->display.exposure = painter->display->display.exposure;
+    plan_next_showing(loop, painter->start);
+    return PHOTIC_OK;
+}
+
+/* The first picture is a quick one. The application's own denoiser and passes must run on its thread. */
+static photic_status show_final(photic_loop *loop, photic_error *error) {
+    const Display *display = &loop->final.display->display;
+    bool is_quick = !loop->has_shown_final, has_callbacks = display->own_denoiser || display->passes.count;
+    if (!is_quick && !has_callbacks && loop->output == PHOTIC_OUTPUT_COUNT)
+        return painter_start(&loop->painter, loop->final.display, loop->final.render, error);
+    double start = seconds_now();
+    TRY(show(loop, &loop->final, is_quick, error));
+    loop->has_shown_final = true;
+    if (is_quick) loop->final.shown_samples = 0;
+    plan_next_showing(loop, start);
+    return PHOTIC_OK;
+}
+
+/* Each tick either samples or shows, so that the application gets its turn. */
 static photic_status work_on_final(photic_loop *loop, photic_error *error) {
     Render *render = &loop->final.render->render;
     photic_render_state state = render_state(render);
     photic_render_stats stats = render_stats(render);
     bool is_finished = state == PHOTIC_RENDER_FINISHED;
+    TRY(collect_painting(loop, is_finished ? WAIT_SECONDS : 0, error));
+    if (loop->frame.is_new) return PHOTIC_OK;
     if (state == PHOTIC_RENDER_STARTING && !loop->preview.shown_samples) return show(loop, &loop->preview, true, error);
-    if (state == PHOTIC_RENDER_STARTING || (!is_finished && stats.sampling_seconds < loop->show_at))
-        return render_refine(render, loop->options.frame_time, error);
-    if (is_finished && loop->final.shown_samples == stats.samples) return PHOTIC_OK;
+    bool can_show = state != PHOTIC_RENDER_STARTING && !(loop->painter.snapshot && loop->has_shown_final);
+    bool is_due = is_finished ? loop->final.shown_samples != stats.samples : stats.sampling_seconds >= loop->show_at;
+    return can_show && is_due ? show_final(loop, error) : render_refine(render, loop->options.frame_time, error);
+}
 
-    double start = seconds_now();
-    bool is_quick = !loop->has_shown_final;
-    TRY(show(loop, &loop->final, is_quick, error));
-    loop->has_shown_final = true;
-    if (is_quick) loop->final.shown_samples = 0;
-    loop->show_at =
-        stats.sampling_seconds + greater(loop->options.frame_time, SAMPLING_PER_SHOWING * (seconds_now() - start));
-    return PHOTIC_OK;
+static void set_cancelled(photic_loop *loop, bool is_cancelled) {
+    loop->final.render->render.cancel = is_cancelled;
+    loop->final.display->display.is_cancelled = is_cancelled;
+    loop->preview.display->display.is_cancelled = is_cancelled;
 }
 
 /* Returns whether an interruption was waiting. */
@@ -276,8 +315,7 @@ static bool allow_interruption(photic_loop *loop, bool allows) {
     pthread_mutex_lock(&loop->lock);
     bool was_interrupted = loop->is_interrupted;
     loop->is_interruptible = allows && !was_interrupted;
-    loop->final.display->display.is_cancelled = false;
-    loop->final.render->render.cancel = false;
+    set_cancelled(loop, false);
     loop->is_interrupted = false;
     pthread_mutex_unlock(&loop->lock);
     return was_interrupted;
@@ -287,7 +325,7 @@ void photic_loop_interrupt(photic_loop *loop) {
     if (!loop) return;
     pthread_mutex_lock(&loop->lock);
     loop->is_interrupted = true;
-    if (loop->is_interruptible) loop->final.render->render.cancel = loop->final.display->display.is_cancelled = true;
+    if (loop->is_interruptible) set_cancelled(loop, true);
     pthread_mutex_unlock(&loop->lock);
 }
 
