@@ -79,7 +79,9 @@ def write_scenes(folder: Path) -> None:
             tubes = joined([moved(knot(2, 3, 0.2, 16, 4), 0.1, spot) for spot in spots])
             glow = {"KHR_materials_emissive_strength": {"emissiveStrength": 20}}
             model.place(model.mesh(tubes, model.material((0, 0, 0), emissiveFactor=[1, 1, 1], extensions=glow)))
-        write(folder, name, model, {"camera": {"position": [0.4, 2.2, 2.6], "target": [0, 0.4, 0], "fov_y": 40}} | light)
+        write(
+            folder, name, model, {"camera": {"position": [0.4, 2.2, 2.6], "target": [0, 0.4, 0], "fov_y": 40}} | light
+        )
 
 
 def write_all(folder: Path, program: str) -> None:

@@ -84,7 +84,12 @@ def load(case: Case) -> float | None:
         return None
     start_empty()
     read = bpy.ops.import_scene.gltf if case.name == "glb" else getattr(bpy.ops.wm, f"{case.name}_import")
-    return fastest(lambda: (read(filepath=str(case.file)), remove_meshes()))
+
+    def run() -> None:
+        read(filepath=str(case.file))
+        remove_meshes()
+
+    return fastest(run)
 
 
 def decode(case: Case) -> float:
@@ -150,14 +155,19 @@ def live_scene(case: Case) -> dict[str, Callable[[float], object]]:
     ground.materials.append(bpy.data.materials.new("paint"))
     color = ground.materials[0].node_tree.nodes["Principled BSDF"].inputs["Base Color"]
     first = add_crowd(case)[0]
-    cycles.add_light({"type": "rect", "position": [0, 3, 0], "target": [0, 0, 0], "size": [1, 1], "intensity": 1}, Path())
+    cycles.add_light(
+        {"type": "rect", "position": [0, 3, 0], "target": [0, 0, 0], "size": [1, 1], "intensity": 1}, Path()
+    )
     bpy.ops.render.render()
     return {
         "camera": lambda x: setattr(bpy.context.scene.camera.location, "x", x),
         "material": lambda x: setattr(color, "default_value", (x, x, x, 1)),
         "light": lambda x: setattr(bpy.data.lights[0], "energy", x),
         "transform": lambda x: setattr(first.location, "x", x),
-        "vertices": lambda x: (ground.attributes["position"].data.foreach_set("vector", poses[x > 0.15]), ground.update()),
+        "vertices": lambda x: (
+            ground.attributes["position"].data.foreach_set("vector", poses[x > 0.15]),
+            ground.update(),
+        ),
     }
 
 
@@ -178,5 +188,7 @@ def query(case: Case) -> float:
     return fastest(lambda: [scene.ray_cast(graph, eye, aim) for aim in aims])
 
 
-TIMERS: dict[str, Timer] = {timer.__name__: timer for timer in (load, decode, commit, output, denoise, encode, edit, query)}
+TIMERS: dict[str, Timer] = {
+    timer.__name__: timer for timer in (load, decode, commit, output, denoise, encode, edit, query)
+}
 TIMERS |= {"light": converge, "layer": converge}

@@ -4,7 +4,6 @@ import time
 from typing import Any
 
 from _photic import api
-
 from wide import cases
 from wide.with_photic import TIMERS
 

@@ -33,7 +33,9 @@ def new_mesh(mesh: Mesh) -> Any:
 def crowd(case: Case) -> Json:
     group = mi.load_dict({"type": "shapegroup", "mesh": new_mesh(hills(200))})
     moves = (mi.ScalarTransform4f().translate(place).scale(0.02) for place in cases.places(case.size))
-    return {"group": group} | {f"copy{i}": {"type": "instance", "of": group, "to_world": m} for i, m in enumerate(moves)}
+    return {"group": group} | {
+        f"copy{i}": {"type": "instance", "of": group, "to_world": m} for i, m in enumerate(moves)
+    }
 
 
 def scene_of(items: Json) -> Any:
@@ -64,7 +66,7 @@ def commit(case: Case) -> float:
 
 def converge(case: Case) -> float:
     use_compiled(case)
-    from mitsuba_scene import export  # noqa: PLC0415  It needs a variant.
+    from mitsuba_scene import export  # It needs a variant.
 
     spec = read_simple_scene(argparse.Namespace(scene=case.file, size=cases.SHOT[case.size]))
     sampler = {"type": "multijitter", "sample_count": cases.SAMPLES}

@@ -31,7 +31,8 @@ def shot(case: Case, **options: Any) -> photic.Render:
     scene = new_scene(case)
     scene.load(case.file)
     scene.commit()
-    return photic.Render(scene, **{"size": cases.SHOT[case.size], "samples": cases.SAMPLES, "filter": "box"} | options)
+    usual: dict[str, Any] = {"size": cases.SHOT[case.size], "samples": cases.SAMPLES, "filter": "box"}
+    return photic.Render(scene, **usual | options)
 
 
 def again(render: photic.Render) -> Callable[[int], Any]:
@@ -134,5 +135,7 @@ def query(case: Case) -> float:
     return fastest(queries[case.name])
 
 
-TIMERS: dict[str, Timer] = {timer.__name__: timer for timer in (load, decode, commit, output, denoise, encode, edit, query)}
+TIMERS: dict[str, Timer] = {
+    timer.__name__: timer for timer in (load, decode, commit, output, denoise, encode, edit, query)
+}
 TIMERS |= {"light": converge, "layer": converge}

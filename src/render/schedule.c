@@ -81,7 +81,7 @@ static photic_status learn_lessons(Schedule *schedule, Film *film, photic_error 
     fit_regions(regions, &schedule->learning, schedule->plan.stake_unit);
     /* An open scene's training began later, so it ends later. */
     double end = typical_steps(&schedule->tiles) < OPEN_SCENE_STEPS ? 2 * TRAINING_SAMPLES : TRAINING_SAMPLES;
-schedule->plan.is_training = film->samples < 4 || (film->samples < end && paths < TRAINING_PATHS);
+    schedule->plan.is_training = film->samples < 4 || (film->samples < end && paths < TRAINING_PATHS);
     TRY(film_send(film, LEARNING_regions, regions->count * sizeof(GuideRegion), error));
     return film_send(film, LEARNING_guides, regions->count * GUIDE_QUADS * sizeof(Quad), error);
 }
@@ -125,7 +125,8 @@ static double affordable_samples(const Schedule *schedule, const Film *film, dou
 
 /* Early on, the first lessons are taken from one sample, so that they soon pay. */
 static void plan_even_round(Schedule *schedule, const Film *film, bool starts_training, double affordable) {
-    uint32_t samples = (uint32_t)film->samples, length = starts_training && samples < TRAINING_SAMPLES ? 1 : pass_length(samples);
+    uint32_t samples = (uint32_t)film->samples,
+             length = starts_training && samples < TRAINING_SAMPLES ? 1 : pass_length(samples);
     length =
         (uint32_t)lesser(lesser(length - samples % length, schedule->goal.samples - samples), floor(affordable + 0.5));
     schedule->round = (Round){length, {length ? (uint32_t)film_pixel_count(film) : 0}};

@@ -234,7 +234,7 @@ static double pivot_depth(const Scene *scene, const CameraView *view) {
 photic_status camera_spell_out(const Scene *scene, uint32_t width, uint32_t height, photic_camera_options *camera,
                                photic_error *error) {
     const photic_camera_options *given = &scene->camera;
-    CameraView view;
+    CameraView view = {.lens_radius = 0};
     TRY(camera_resolve(scene, given, width, height, &view, error));
     *camera = default_camera();
     camera->projection = view.projection;

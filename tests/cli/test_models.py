@@ -119,7 +119,9 @@ def test_a_shutter_blurs_skins_and_morphs(photic, assets):
     for name in ("RiggedSimple.glb", "AnimatedMorphCube.glb"):
         scene = {"models": [{"file": str(assets / "gltf" / name)}], "environment": {"color": [1, 1, 1]}}
         scene["camera"] = {"position": [9, 5, 12], "target": [0, 0, 0]}
-        moments = [photic.render(scene, "--size", "48x48", "--animation-time", 0.525 + 0.05 * i, samples=256) for i in range(8)]
+        moments = [
+            photic.render(scene, "--size", "48x48", "--animation-time", 0.525 + 0.05 * i, samples=256) for i in range(8)
+        ]
         blurred = photic.render(scene, "--size", "48x48", "--animation-time", 0.5, "--shutter", 0.4, samples=1024)
         mean = np.mean(moments, axis=0)
         assert np.abs(blurred - mean).mean() < 0.25 * np.abs(moments[0] - mean).mean()

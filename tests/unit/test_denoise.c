@@ -194,7 +194,9 @@ static void a_sky_in_sharp_view_keeps_its_samples(void **state) {
             picture.is_view_sharp = is_sharp;
             start(*wish);
             assert_int_equal(run(), PHOTIC_OK);
-            assert_int_equal(!memcmp(clean.radiance, radiance, sizeof(Quad) * (COUNT / 2 - WIDTH)), is_sharp);
+            assert_int_equal(
+                !memcmp((const void *)clean.radiance, (const void *)radiance, sizeof(Quad) * (COUNT / 2 - WIDTH)),
+                is_sharp);
             assert_true(squared_error(clean.radiance) < 0.6 * squared_error(radiance));
             finish();
         }

@@ -5,7 +5,7 @@ static App app;
 static float wanted[VALUES];
 
 #define works(function, ...) assert_works(&app, function(__VA_ARGS__, &app.error))
-#define assert_near(found, expected, tolerance) assert_true(fabs((found) - (expected)) <= (tolerance))
+#define assert_near(found, expected, tolerance) assert_true(fabs((double)(found) - (expected)) <= (tolerance))
 #define live_test(test) cmocka_unit_test_setup_teardown(test, open_still_life, close_still_life)
 
 static int open_still_life(void **state) {

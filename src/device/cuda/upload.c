@@ -121,7 +121,7 @@ bool upload_scene(Gpu *gpu, const FlatScene *flat, const SceneBvh *bvh, Upload *
     if (blocks.items) list_blocks(flat, &blocks);
     upload_trees(gpu, bvh, upload);
     bool has_memory = blocks.items && upload_arrays(gpu, flat, &blocks, upload);
-    for (size_t i = 0; i < blocks.count; i++) memory_free(blocks.items[i].patched);
+    for (size_t i = 0; blocks.items && i < blocks.count; i++) memory_free(blocks.items[i].patched);
     memory_free(blocks.items);
     gpu_wait(gpu);
     upload->is_current = has_memory && !gpu_has_failed(gpu);
