@@ -128,7 +128,7 @@ photic_status photic_loop_add_sync(photic_loop *loop, photic_sync sync, void *us
 void photic_loop_remove_sync(photic_loop *loop, photic_sync sync, void *user) {
     if (!loop) return;
     size_t kept = 0;
-    for (const Hook *hook = loop->hooks.items; hook < loop->hooks.items + loop->hooks.count; hook++)
+    for (const Hook *hook = loop->hooks.items; hook < array_end(&loop->hooks); hook++)
         if (hook->sync != sync || hook->user != user) loop->hooks.items[kept++] = *hook;
     loop->hooks.count = kept;
 }

@@ -91,6 +91,9 @@ double memory_scale(const Memory *memory);
         size_t count; \
     }
 
+/* C leaves it undefined to add even 0 to a null pointer. */
+#define array_end(array) ((array)->count ? (array)->items + (array)->count : (array)->items)
+
 /* Appends a zeroed item and gives its address, or NULL. Earlier addresses become invalid. */
 #define array_push(memory, array) \
     ((__typeof__((array)->items))memory_push(memory, &(array)->items, &(array)->count, sizeof *(array)->items))

@@ -8,8 +8,7 @@ typedef struct Uses {
 } Uses;
 
 static void note_uses(const Scene *scene, const Uses *uses) {
-    for (const SceneObject *object = scene->objects.items; object < scene->objects.items + scene->objects.count;
-         object++) {
+    for (const SceneObject *object = scene->objects.items; object < array_end(&scene->objects); object++) {
         if (!object->stamp) continue;
         uses->meshes[object->mesh] = true;
         const uint32_t *slots = object_slots(scene, object);
@@ -51,7 +50,7 @@ static void pack(Scene *scene, uint32_t *slots, Transform *motions) {
     uint32_t slot_count = 0, motion_count = 0;
     for (; scene->objects.count && !scene->objects.items[scene->objects.count - 1].stamp; scene->objects.count--)
         scene->removed_objects.count--;
-    for (SceneObject *object = scene->objects.items; object < scene->objects.items + scene->objects.count; object++) {
+    for (SceneObject *object = scene->objects.items; object < array_end(&scene->objects); object++) {
         const uint32_t first = object->first_slot, count = object->stamp ? slots_with_variants(scene, object) : 0;
         object->first_slot = slot_count;
         for (uint32_t slot = 0; slot < count; slot++) slots[slot_count++] = scene->slots.items[first + slot];

@@ -43,12 +43,12 @@ static size_t room_for(const Block *block) { return gpu_aligned(block->bytes + s
  * Returns where they end. */
 static size_t lay_out(const KeyTable *offsets, const Blocks *blocks) {
     size_t end = 0;
-    for (Block *block = blocks->items; block < blocks->items + blocks->count; block++) {
+    for (Block *block = blocks->items; block < array_end(blocks); block++) {
         block->is_there = block->key && key_table_get(offsets, block->key, &block->offset);
         if (block->is_there && block->offset + room_for(block) > end) end = block->offset + room_for(block);
     }
     for (int has_key = 1; has_key >= 0; has_key--)
-        for (Block *block = blocks->items; block < blocks->items + blocks->count; block++) {
+        for (Block *block = blocks->items; block < array_end(blocks); block++) {
             if (block->is_there || (block->key != 0) != has_key) continue;
             block->offset = end;
             end += room_for(block);
@@ -107,7 +107,7 @@ static bool upload_arrays(Gpu *gpu, const FlatScene *flat, const Blocks *blocks,
     memory_free(upload->offsets.entries);
     if (!key_table_create(flat->host.memory, blocks->count, &upload->offsets) || !patch_links(flat, blocks, upload))
         return false;
-    for (const Block *block = blocks->items; block < blocks->items + blocks->count; block++) {
+    for (const Block *block = blocks->items; block < array_end(blocks); block++) {
         if (block->key) key_table_put(&upload->offsets, block->key, block->offset);
         if (!block->is_there)
             gpu_upload(gpu, upload->arrays.address + block->offset, block->patched ? block->patched : block->source,

@@ -63,7 +63,7 @@ static photic_status write_header(Writer *writer, photic_error *error) {
     if (layers->has_real_units) TRY_EXR(exr_attr_set_float(stream->context, 0, "whiteLuminance", 1));
     for (size_t i = 0; i < layers->attribute_count; i++)
         TRY_EXR(exr_attr_set_string(stream->context, 0, layers->attributes[i].name, layers->attributes[i].text));
-    for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
+    for (const Layer *layer = layers->items; layer < array_end(layers); layer++) {
         exr_pixel_type_t type = stored_type(writer, layer);
         for (size_t channel = 0; layer->channels[channel]; channel++) {
             char name[NAME_SIZE];

@@ -100,8 +100,7 @@ static void write_sampler(const Obj *obj, Bytes *out) {
     append(out, "v 0 0 0", (Word){"", 0}, obj->text.has_colors ? " 1 1 1\n" : "\n");
     for (size_t i = 0; i < obj->text.counts.statements; i++)
         if (obj->text.statements[i].kind == OBJ_LIBRARY) append(out, "mtllib ", obj->text.statements[i].name, "\n\n");
-    for (const Word *name = obj->material_names.items; name < obj->material_names.items + obj->material_names.count;
-         name++)
+    for (const Word *name = obj->material_names.items; name < array_end(&obj->material_names); name++)
         append(out, name->length ? "usemtl " : "", *name, "\n\nf 1 1 1\n");
 }
 
@@ -176,7 +175,7 @@ static photic_status add_runs(Obj *obj) {
     obj->latest = allocate(memory, Latest, obj->text.counts.vertices[OBJ_POSITION]);
     if (!obj->latest) return out_of_memory(obj->error);
     uint32_t node = NONE;
-    for (const Run *run = obj->runs.items; run < obj->runs.items + obj->runs.count; run++) {
+    for (const Run *run = obj->runs.items; run < array_end(&obj->runs); run++) {
         if (run->starts_node) {
             memory_free(obj->name);
             obj->name = word_copy(memory, run->name);

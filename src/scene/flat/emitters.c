@@ -163,7 +163,7 @@ static photic_status build_emitters(Flattener *flattener, LightList *lights) {
     KernelScene *scene = &flattener->flat->kernel;
     size_t table_size = 0;
     Key key = KEY_OF_EMITTERS;
-    for (const LightBounds *lamp = lights->items; lamp < lights->items + lights->count; lamp++)
+    for (const LightBounds *lamp = lights->items; lamp < array_end(lights); lamp++)
         key = key_with_value(key_with_value(key_with(key, lamp->emitter.owner), scene->lamps[lamp->emitter.owner]),
                              lamp->power);
     TRY(number_triangles(flattener, &table_size, &key));

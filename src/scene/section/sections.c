@@ -212,8 +212,7 @@ photic_status cut_by_sections(const Scene *scene, Prepared *prepared, photic_err
 Key sections_key(const Scene *scene) {
     Key key = key_with_bytes(scene->meshes.count, scene->sections.items,
                              scene->sections.count * sizeof *scene->sections.items);
-    for (const SceneObject *object = scene->objects.items; object < scene->objects.items + scene->objects.count;
-         object++) {
+    for (const SceneObject *object = scene->objects.items; object < array_end(&scene->objects); object++) {
         key = key_with(key, object->copy_count); /* hidden copies have their entries too */
         if (object->is_hidden) continue;
         key = key_with(key_with(key_with_value(key, object->transform), object->stamp),
