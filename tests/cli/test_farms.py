@@ -298,6 +298,9 @@ def mpiexec(photic, monkeypatch):
     for name, value in {"HYDRA_IFACE": "lo", "FI_TCP_IFACE": "lo", "UCX_TLS": "self,sm"}.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")  # MPI's own
+    Path("mpi.supp").write_text("interceptor_via_fun:MPIDI_UCX_comm_addr_exchange\n")  # reads past its own buffer
+    monkeypatch.setenv("ASAN_OPTIONS", f"suppressions={photic.folder}/mpi.supp")
+
 
     def launch(*commands, status=0):
         return run([launcher, *[word for words in commands for word in (":", "-n", "1", *words)][1:]], status)

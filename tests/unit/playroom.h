@@ -186,9 +186,11 @@ static inline photic_status edit_toy(App *app, Playroom *room) {
     case 3: return toy->place_count /= 2, photic_scene_keep_instances(app->scene, id, toy->place_count, error);
     case 4: {
         uint32_t first = pick(room, toy->place_count < MOST_PLACES - 1 ? toy->place_count + 1 : MOST_PLACES - 1);
+        /* Staggered, since rounding decides which of two faces in one plane is seen. */
         for (uint32_t i = first; i < first + 2; i++)
+
             toy->places[i] = (photic_instance){
-                {draw(room, -2, 2), 0.1 * i}, {0, 0, 0, 1}, {0.5f, 0.6f, 0.7f}, {1, 0.2f * (float)i, 1}};
+                {draw(room, -2, 2), 0.1 * i, 0.03 * i}, {0, 0, 0, 1}, {0.5f, 0.6f, 0.7f}, {1, 0.2f * (float)i, 1}};
         if (toy->place_count < first + 2) toy->place_count = first + 2;
         return photic_scene_set_instances(app->scene, id, first, 2, toy->places + first, error);
     }
