@@ -127,6 +127,8 @@ void memory_plan(Memory *memory, bool is_tiled, double bytes_to_come) {
 
 double memory_used(const Memory *memory) { return (double)load(memory->used); }
 
+bool memory_is_paging(const Memory *memory) { return load(memory->pager.share) > 0; }
+
 bool memory_can_spare(const Memory *memory, double bytes) {
     return bytes + (double)load(memory->job_headroom) <= room_in(memory);
 }

@@ -31,6 +31,7 @@ void memory_start(Memory *memory, double budget, int threads);
 /* Follows a preflight: whether planes are paged, and how much more the job will take. */
 void memory_plan(Memory *memory, bool is_tiled, double bytes_to_come);
 double memory_used(const Memory *memory);
+bool memory_is_paging(const Memory *memory); /* some plane lies in a scratch file */
 
 /* Zeroed, aligned to a cache line, and readable for 16 bytes past its end. NULL if it cannot be had. */
 void *memory_allocate(Memory *memory, size_t count, size_t size);

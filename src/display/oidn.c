@@ -134,8 +134,9 @@ static bool should_go_on(void *display, double progress) {
     return !((const Display *)display)->is_cancelled;
 }
 
-/* About what the CPU's networks take when told to stay within `limit`. They split a picture into overlapping tiles. */
-static double filter_bytes(const Run *run, OIDNQuality quality, double limit) {
+/* About what the CPU's networks take when told to stay within `limit`. They split a picture into overlapping tiles,
+ * and each row of a tile costs `row_bytes` more. */
+static double filter_bytes(const Run *run, OIDNQuality quality, double limit, double row_bytes) {
     const double least_tile = 768, overlaps = 208;
     double per_pixel = quality == OIDN_QUALITY_HIGH ? 725 : quality == OIDN_QUALITY_BALANCED ? 585 : 325;
     double code_and_weights = (quality == OIDN_QUALITY_HIGH ? 32 : 12) * MIB;
@@ -147,16 +148,19 @@ static double filter_bytes(const Run *run, OIDNQuality quality, double limit) {
         int axis = tile[1] > tile[0];
         tile[axis] = fmax(least_tile, (size[axis] - overlaps) / ++counts[axis] + overlaps);
     }
-    return code_and_weights + per_pixel * tile[0] * tile[1];
+    return code_and_weights + (per_pixel * tile[0] + row_bytes) * tile[1];
 }
 
 /* Lowers `limit` to what the engine's budget has room for. */
 static void *claim_filter(const Run *run, OIDNQuality quality, double *limit) {
     Memory *memory = run->display->host->memory;
     if (run->oidn->is_on_gpu) return memory_claim(memory, 0, 0);
-    double wanted = filter_bytes(run, quality, *limit);
-    void *claim = memory_claim(memory, filter_bytes(run, quality, 0), wanted);
-    if ((double)memory_size(claim) < floor(wanted)) *limit = fmax((double)memory_size(claim) - 32 * MIB, 0);
+    /* A tile brings in whole rows of four planes from their scratch files, quicker than they can be dropped. */
+    double row_bytes = memory_is_paging(memory) ? 4.0 * (double)(run->width * sizeof(Quad)) : 0;
+    void *claim = memory_claim(memory, filter_bytes(run, quality, 0, 0), filter_bytes(run, quality, *limit, row_bytes));
+    while (*limit > 0 && floor(filter_bytes(run, quality, *limit, row_bytes)) > (double)memory_size(claim))
+        *limit = fmax(fmin(*limit, (double)memory_size(claim)) - 32 * MIB, 0);
+
     return claim;
 }
 
