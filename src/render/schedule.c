@@ -2,7 +2,7 @@
 
 enum {
     MOST_LANDMARKS = 1 << 17,
-    PILOT_SAMPLES = 4,       /* for every pixel, before any gets more than another */
+    PILOT_SAMPLES = 8,       /* for every pixel, before any gets more than another */
     TRUSTED_SAMPLES = 16,    /* before a low noise level is believed */
     LATE_START = 64,         /* of training, in an open scene */
     TRAINING_SAMPLES = 16,   /* training ends after this many a pixel, */
@@ -138,12 +138,12 @@ static photic_status plan_adaptive_round(Schedule *schedule, Film *film, double 
     double budget = adapts(goal) ? lesser(film->samples, 4 * LONGEST_PASS) : INFINITY;
     if (goal->noise > 0 && schedule->noise > 0)
         budget = lesser(budget, film->samples * greater(0.15, pow(schedule->noise / goal->noise, 2) - 1));
-    /* Noisy pixels cost more than others, so a long round leaves some of the time for a short one. */
+    /* The pace is not certain, so a long round leaves some of the time for a short one. */
     budget = lesser(budget, affordable > 0.25 * film->samples ? 0.85 * affordable : affordable);
     /* A film that loses its device takes up the pass that it was last read in, which must find its list. */
     if (film->read.pass.samples) TRY(film_read(film, error));
     schedule->is_uneven = true;
-    schedule->round = (Round){.samples = 2 * pass_length(greater(budget / 2, film->samples / 4))};
+    schedule->round = (Round){.samples = 2 * pass_length(greater(budget, film->samples / 2))};
     while (schedule->round.samples > 1 && !schedule->round.pixel_counts[0])
         schedule->round = list_noisy_pixels(&schedule->tiles, schedule->round.samples / 2, budget, goal->samples,
                                             schedule->learning.pixels);

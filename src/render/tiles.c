@@ -221,6 +221,19 @@ typedef struct Assignment {
     atomic_size_t total;
 } Assignment;
 
+/* Of a sample. Whole numbers sum alike in any order. */
+static uint32_t tile_cost(const TileSurvey *tile) { return (uint32_t)(16 * (1 + tile->radiance.w)); }
+
+/* Of the samples so far. */
+static double mean_cost(const Tiles *tiles) {
+    double samples = 0, cost = 0;
+    for (const TileSurvey *tile = tiles->surveys; tile < tiles->surveys + tile_count(tiles); tile++) {
+        samples += tile->samples[0];
+        cost += (double)tile->samples[0] * tile_cost(tile);
+    }
+    return cost / samples;
+}
+
 static void assign_strip(void *context, size_t strip, int worker) {
     (void)worker;
     Assignment *job = context;
@@ -233,12 +246,14 @@ static void assign_strip(void *context, size_t strip, int worker) {
               allowed = (limit - samples) / pass_samples;
         float passes = allowed < wanted ? allowed : wanted;
         passes = passes > 0 ? passes : 0;
-        total += tiles.passes[i] = (uint8_t)(passes < MOST_PASSES ? passes : MOST_PASSES);
+        tiles.passes[i] = (uint8_t)(passes < MOST_PASSES ? passes : MOST_PASSES);
+        total += (size_t)tiles.passes[i] * tile_cost(&tiles.surveys[i / 2]);
     }
     job->total += total;
 }
 
-/* Brings each colour of each tile as near to `level` times its need as whole passes can. Returns the mean passes. */
+/* Brings each colour of each tile as near to `level` times its need as whole passes can. Returns the mean cost of those
+ * passes. */
 static double assign_passes(const Tiles *tiles, float level, float pass_samples, float limit) {
     Assignment assignment = {tiles, level, pass_samples, limit, 0};
     for_each_strip(tiles, assign_strip, &assignment);
@@ -247,6 +262,7 @@ static double assign_passes(const Tiles *tiles, float level, float pass_samples,
 
 Round list_noisy_pixels(const Tiles *tiles, uint32_t pass_samples, double budget, uint32_t limit, uint32_t *pixels) {
     measure_needs(tiles);
+    budget *= mean_cost(tiles);
     float low = 1, high = 1e11f;
     while (high > 1.01f * low) {
         float middle = sqrtf(low * high);

@@ -44,5 +44,6 @@ Round list_pixels(const Tiles *tiles, uint32_t samples, uint32_t *pixels);
 /* One pass over every pixel, with near ones together. */
 Round list_all_pixels(const Tiles *tiles, uint32_t samples, uint32_t *pixels);
 
-/* Shares out about `budget` samples a pixel for the least relative error, with no pixel going past `limit`. */
+/* Shares out the work of about `budget` usual samples a pixel for the least relative error, with no pixel going past
+ * `limit`. */
 Round list_noisy_pixels(const Tiles *tiles, uint32_t pass_samples, double budget, uint32_t limit, uint32_t *pixels);
