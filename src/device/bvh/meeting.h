@@ -45,11 +45,12 @@ KERNEL Slabs slabs_of(vquad planes, vfloat offset, vfloat step, vfloat inverse) 
     return slabs;
 }
 
+#define SLAB_SLACK 1.000002f
+
 /* The node's bits for the slots whose box the ray meets. Distances are compared as integers, which orders all but the
- * negative ones. The builder's margin covers the rounding that grows with the node, and SLACK what grows with the
+ * negative ones. The builder's margin covers the rounding that grows with the node, and SLAB_SLACK what grows with the
  * distance. */
 KERNEL vuint slots_met(const vquad node[NODE_QUADS], vec3 origin, vec3 inverse, vfloat reach) {
-    const float SLACK = 1.000002f;
     vec3 offset = sub(xyz(node[0]), origin);
     const Slabs slabs[3] = {slabs_of(node[2], offset.x, from_bits(bits_of(node[1].x) & 0xffff0000u), inverse.x),
                             slabs_of(node[3], offset.y, from_bits(bits_of(node[1].x) << 16), inverse.y),
@@ -64,7 +65,7 @@ KERNEL vuint slots_met(const vquad node[NODE_QUADS], vec3 origin, vec3 inverse, 
             exits = min_int(exits,
                             (vint)bits_of(fused(biased_byte(s->far[slot / 4], slot % 4, axis < 2), s->step, s->base)));
         }
-        misses = shift_in_sign(misses, fused(from_bits((vuint)exits), splat(SLACK), -from_bits((vuint)enters)));
+        misses = shift_in_sign(misses, fused(from_bits((vuint)exits), splat(SLAB_SLACK), -from_bits((vuint)enters)));
     }
     return (misses ^ 255u) * 0x01010101u & bits_of(node[1].y);
 }

@@ -152,6 +152,12 @@ KERNEL_CALL vmask falls_through_holes(const Stream *stream, vmask mask, vuint pl
     return mask;
 }
 
+/* A slot's box may be shared by three instances, and the ray may have been shortened since it met that. */
+KERNEL vmask meets_own_box(const vquad leaf[LEAF_QUADS], vquad origin, vec3 inverse) {
+    vec3 a = mul(sub(xyz(leaf[0]), xyz(origin)), inverse), b = mul(sub(xyz(leaf[1]), xyz(origin)), inverse);
+    return vmax(largest(min3(a, b)), 0.0f) <= SLAB_SLACK * vmin(smallest(max3(a, b)), origin.w);
+}
+
 KERNEL_CALL void visit_leaves(const Stream *stream, uint32_t first) {
     Visit visit = visit_at(stream, &stream->memory->leaves, first);
     vmask is_instanced = is_in_instance(stream, visit.address);
@@ -162,8 +168,11 @@ KERNEL_CALL void visit_leaves(const Stream *stream, uint32_t first) {
     vuint flags = bits_of(leaf[2].w), owner = bits_of(direction.w);
     vmask meets = visit.mask & (is_instanced | ((flags & owner) != 0u)),
           enters = meets & has_bits(flags, LEAF_IS_INSTANCE);
-    if (stream->features & TRACES_INSTANCES)
+    meets = except(meets, enters);
+    if (stream->features & TRACES_INSTANCES) {
+        enters &= meets_own_box(leaf, origin, xyz(quad_field(ray, StreamRay, inverse)));
         plan_visits(&stream->memory->instances, enters, visit.place, visit.address);
+    }
 
     if (stream->kernel->scene.has_drifts)
         place_drifting(&stream->kernel->scene, meets & has_bits(flags, LEAF_DRIFTS), owner & ~IN_INSTANCE_WITH_HOLES,
@@ -172,7 +181,7 @@ KERNEL_CALL void visit_leaves(const Stream *stream, uint32_t first) {
     vec3 place = place_hit(leaf, xyz(origin), xyz(direction), origin.w, weights);
     vquad hit =
         make4(place.x, place.y, leaf[0].w, choose(is_instanced, from_bits(owner & ~IN_INSTANCE_WITH_HOLES), leaf[1].w));
-    meets = except(meets, enters) & is_within_edges(weights) & (place.z > 0.0f);
+    meets &= is_within_edges(weights) & (place.z > 0.0f);
     vmask has_holes = meets & (has_bits(flags, LEAF_HAS_HOLES) | has_bits(owner, IN_INSTANCE_WITH_HOLES));
     if (any_lane(has_holes)) meets = except(meets, falls_through_holes(stream, has_holes, visit.place, hit));
 
