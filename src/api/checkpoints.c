@@ -7,12 +7,6 @@
 #include "io/file.h"
 #include "render/parts.h"
 
-static photic_status check_call(const photic_render *render, const void *argument, const char *name,
-                                photic_error *error) {
-    TRY(check_committed(render, error));
-    return argument ? PHOTIC_OK : fail(error, PHOTIC_INVALID, "%s is NULL", name);
-}
-
 static photic_status explained(const photic_render *render, photic_status status, photic_error *error) {
     return memory_explain(&engine_of(render)->memory, status, error);
 }
@@ -35,7 +29,8 @@ static photic_status write_checkpoint(void *context, FILE *file, photic_error *e
 
 photic_status photic_render_save_checkpoint(photic_render *render, const char *path, const char *note,
                                             photic_error *error) {
-    TRY(check_call(render, path, "path", error));
+    TRY(check_committed(render, error));
+    REQUIRE(path);
     Saving saving = {&render->render, note ? note : ""};
     return explained(render, file_replace(path, write_checkpoint, &saving, error), error);
 }
@@ -51,7 +46,8 @@ static photic_status open_file(photic_engine *engine, const char *path, Bytes *b
 
 static photic_status read_into(photic_render *render, const char *path,
                                photic_status (*take)(Render *, Records *, photic_error *), photic_error *error) {
-    TRY(check_call(render, path, "path", error));
+    TRY(check_committed(render, error));
+    REQUIRE(path);
     Bytes bytes;
     Records records;
     TRY(open_file(engine_of(render), path, &bytes, &records, error));
@@ -71,7 +67,9 @@ photic_status photic_render_merge(photic_render *render, const char *path, photi
 photic_status photic_checkpoint_read_note(photic_engine *engine, const char *path,
                                           void (*receive)(void *user, const char *note), void *user,
                                           photic_error *error) {
-    if (!engine || !path || !receive) return fail(error, PHOTIC_INVALID, "engine, path or receive is NULL");
+    REQUIRE(engine);
+    REQUIRE(path);
+    REQUIRE(receive);
     Bytes bytes;
     Records records;
     TRY(open_file(engine, path, &bytes, &records, error));
@@ -93,12 +91,15 @@ photic_status photic_render_even_out(photic_render *render, photic_error *error)
 }
 
 photic_status photic_render_get_part(photic_render *render, photic_part *part, photic_error *error) {
-    TRY(check_call(render, part, "part", error));
+    TRY(check_committed(render, error));
+    REQUIRE(part);
     return explained(render, render_describe_part(&render->render, part, error), error);
 }
 
 photic_status photic_render_combine(photic_render *render, const photic_team *team, uint32_t first,
                                     photic_error *error) {
-    TRY(check_call(render, team && team->sum ? team : NULL, "team or its sum", error));
+    TRY(check_committed(render, error));
+    REQUIRE(team);
+    REQUIRE(team->sum);
     return explained(render, render_combine(&render->render, team, first, error), error);
 }

@@ -19,7 +19,8 @@ static photic_status upload_radiance(photic_render *render, float **rgba, photic
 }
 
 photic_status photic_render_borrow_cuda_image(photic_render *render, const float **rgba, photic_error *error) {
-    if (!render || !rgba) return fail(error, PHOTIC_INVALID, "%s is NULL", render ? "rgba" : "render");
+    REQUIRE(render);
+    REQUIRE(rgba);
     *rgba = NULL;
     Device *device = devices_preferred(&render->scene->engine->devices);
     if (device->kind != PHOTIC_DEVICE_CUDA) return fail(error, PHOTIC_UNAVAILABLE, "the engine has no GPU");

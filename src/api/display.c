@@ -14,7 +14,7 @@ static photic_status read_weights(Memory *memory, const char *path, Bytes *weigh
 
 photic_status photic_display_set_options(photic_display *display, const photic_display_options *options,
                                          photic_error *error) {
-    if (!display) return missing("display", error);
+    REQUIRE(display);
     Display *own = &display->display;
     photic_display_options chosen = options ? *options : default_display();
     Bytes weights = {0};
@@ -33,9 +33,9 @@ photic_status photic_display_set_options(photic_display *display, const photic_d
 
 photic_status photic_display_create(photic_engine *engine, const photic_display_options *options,
                                     photic_display **display, photic_error *error) {
-    if (!display) return missing("display", error);
+    REQUIRE(display);
     *display = NULL;
-    if (!engine) return missing("engine", error);
+    REQUIRE(engine);
     photic_display *made = allocate(&engine->memory, photic_display, 1);
     if (!made) return out_of_memory(error);
     photic_display_options defaults = default_display();
@@ -72,7 +72,7 @@ void photic_display_set_denoiser(photic_display *display, photic_denoise_callbac
 }
 
 photic_status photic_display_set_denoiser_outputs(photic_display *display, uint32_t outputs, photic_error *error) {
-    if (!display) return missing("display", error);
+    REQUIRE(display);
     if (outputs >> PHOTIC_OUTPUT_COUNT) return fail(error, PHOTIC_INVALID, "outputs has a bit that stands for none");
     display->display.own_denoiser_outputs = outputs;
     return PHOTIC_OK;
@@ -80,7 +80,9 @@ photic_status photic_display_set_denoiser_outputs(photic_display *display, uint3
 
 photic_status photic_display_set_passes(photic_display *display, const photic_pass *passes, size_t count,
                                         photic_error *error) {
-    if (!display || (count && !passes)) return missing(display ? "passes" : "display", error);
+    REQUIRE(display);
+    if (count) REQUIRE(passes);
+
     for (size_t i = 0; i < count; i++)
         if (!passes[i].run) return fail(error, PHOTIC_INVALID, "run is NULL in pass %zu", i + 1);
     photic_pass *copy = memory_copy(&display->engine->memory, passes, count, sizeof *passes);
@@ -92,14 +94,15 @@ photic_status photic_display_set_passes(photic_display *display, const photic_pa
 }
 
 photic_status photic_display_use_cuda_callbacks(photic_display *display, bool uses_cuda, photic_error *error) {
-    if (!display) return missing("display", error);
+    REQUIRE(display);
     if (uses_cuda && !display->engine->devices.cuda) return fail(error, PHOTIC_UNAVAILABLE, "the engine has no GPU");
     display->display.do_callbacks_use_gpu = uses_cuda;
     return PHOTIC_OK;
 }
 
 photic_status photic_display_get_size(const photic_display *display, uint32_t size[2], photic_error *error) {
-    if (!display || !size) return missing(display ? "size" : "display", error);
+    REQUIRE(display);
+    REQUIRE(size);
     return display_size(&display->display, size, error);
 }
 
@@ -109,8 +112,8 @@ photic_status check_count(size_t count, uint32_t width, uint32_t height, photic_
     return fail(error, PHOTIC_INVALID, "count must be %zu for %u×%u pixels, not %zu", needed, width, height, count);
 }
 
-photic_status photic_render_read(photic_render *render, float *rgba, size_t count, photic_error *error) {
-    if (!render || !rgba) return missing(render ? "rgba" : "render", error);
+static photic_status read_radiance(photic_render *render, float *rgba, size_t count, photic_error *error) {
+
     photic_engine *engine = engine_of(render);
     Picture picture;
     TRY(picture_of(render, false, &picture, error));
@@ -123,6 +126,12 @@ photic_status photic_render_read(photic_render *render, float *rgba, size_t coun
     if (status == PHOTIC_OK) memcpy(rgba, pixels, count * sizeof *rgba);
     memory_free(pixels);
     return status;
+}
+
+photic_status photic_render_read(photic_render *render, float *rgba, size_t count, photic_error *error) {
+    REQUIRE(render);
+    REQUIRE(rgba);
+    return memory_explain(&engine_of(render)->memory, read_radiance(render, rgba, count, error), error);
 }
 
 photic_status heed_cancel(Display *display, photic_status status, photic_error *error) {
@@ -158,8 +167,7 @@ photic_status picture_for(const Display *display, photic_render *render, Denoise
 
 static photic_status read_pixels(photic_display *display, photic_render *render, Target target, size_t count,
                                  photic_error *error) {
-    if (!display || !render || !target.image.pixels)
-        return missing(!display ? "display" : !render ? "render" : "rgba", error);
+
     Denoiser denoiser = DENOISER_NONE;
     Picture picture;
     TRY(denoiser_choose(&display->display, false, &denoiser, error));
@@ -174,14 +182,23 @@ static photic_status read_pixels(photic_display *display, photic_render *render,
     return develop_pixels(&display->display, denoiser, &picture, target, count, error);
 }
 
+static photic_status read_into(photic_display *display, photic_render *render, uint8_t *rgba, bool is_on_gpu,
+                               size_t count, photic_error *error) {
+    REQUIRE(display);
+    REQUIRE(render);
+    REQUIRE(rgba);
+    Target target = {.image.pixels = rgba, .is_on_gpu = is_on_gpu};
+    return memory_explain(&display->engine->memory, read_pixels(display, render, target, count, error), error);
+}
+
 photic_status photic_display_read(photic_display *display, photic_render *render, uint8_t *rgba, size_t count,
                                   photic_error *error) {
-    return read_pixels(display, render, (Target){.image.pixels = rgba}, count, error);
+    return read_into(display, render, rgba, false, count, error);
 }
 
 photic_status photic_display_read_cuda(photic_display *display, photic_render *render, uint8_t *rgba, size_t count,
                                        photic_error *error) {
-    return read_pixels(display, render, (Target){.image.pixels = rgba, .is_on_gpu = true}, count, error);
+    return read_into(display, render, rgba, true, count, error);
 }
 
 photic_status photic_display_read_snapshot(photic_display *display, const photic_snapshot *snapshot, uint8_t *rgba,

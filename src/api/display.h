@@ -19,10 +19,6 @@ struct photic_snapshot {
     ARRAY(void *) blocks; /* that it points to */
 };
 
-static inline photic_status missing(const char *name, photic_error *error) {
-    return fail(error, PHOTIC_INVALID, "%s is NULL", name);
-}
-
 /* The render's picture with all that the display needs of it. */
 photic_status picture_for(const Display *display, photic_render *render, Denoiser denoiser, bool is_developed,
                           Picture *picture, photic_error *error);

@@ -16,7 +16,8 @@ typedef struct Plan {
 } Plan;
 
 static photic_status make_plan(photic_display *display, const char *path, Plan *plan, photic_error *error) {
-    if (!display || !path) return missing(display ? "path" : "display", error);
+    REQUIRE(display);
+    REQUIRE(path);
     const photic_display_options *options = &display->display.options;
     const ImageFormat *format = &plan->format;
     plan->path = path;
@@ -129,7 +130,7 @@ photic_status photic_display_save_snapshot(photic_display *display, const photic
 }
 
 photic_status photic_display_grade(photic_display *display, const char *input, const char *path, photic_error *error) {
-    if (!input) return missing("input", error);
+    REQUIRE(input);
     Plan plan;
     SavedPicture saved;
     TRY(make_plan(display, path, &plan, error));

@@ -7,7 +7,7 @@
 #include "base/parallel.h"
 
 photic_status photic_engine_create(const photic_engine_options *options, photic_engine **engine, photic_error *error) {
-    if (!engine) return fail(error, PHOTIC_INVALID, "engine is NULL");
+    REQUIRE(engine);
     *engine = NULL;
     CHECKED_OPTIONS(engine, ENGINE, options);
     photic_engine *created = calloc(1, sizeof *created); /* it holds the counter, so it is not counted */
@@ -45,7 +45,7 @@ photic_engine_stats photic_engine_get_stats(const photic_engine *engine) {
 }
 
 photic_status photic_engine_set_cuda_context(photic_engine *engine, void *context, photic_error *error) {
-    if (!engine) return fail(error, PHOTIC_INVALID, "engine is NULL");
+    REQUIRE(engine);
     return devices_set_cuda_context(&engine->devices, context, error);
 }
 
@@ -55,7 +55,8 @@ void photic_list_devices(photic_device_receiver receive, void *user) {
 }
 
 photic_status photic_scene_create(photic_engine *engine, photic_scene **scene, photic_error *error) {
-    if (!engine || !scene) return fail(error, PHOTIC_INVALID, "%s is NULL", engine ? "scene" : "engine");
+    REQUIRE(engine);
+    REQUIRE(scene);
     *scene = allocate(&engine->memory, photic_scene, 1);
     if (!*scene) return out_of_memory(error);
     /* Steps of the golden ratio keep any number of scenes' stamps far apart, and the address those of other engines. */

@@ -5,7 +5,8 @@
 
 photic_status photic_scene_describe(const photic_scene *scene, void (*receive)(void *user, const char *json),
                                     void *user, photic_error *error) {
-    if (!scene || !receive) return fail(error, PHOTIC_INVALID, "the scene or the callback is NULL");
+    REQUIRE(scene);
+    REQUIRE(receive);
     char *text = NULL;
     TRY(scene_describe(&scene->scene, &text, error));
     receive(user, text);
@@ -21,7 +22,7 @@ double photic_scene_get_animation_length(const photic_scene *scene) {
 }
 
 photic_status photic_scene_set_animation_time(photic_scene *scene, double seconds, photic_error *error) {
-    if (!scene) return fail(error, PHOTIC_INVALID, "the scene is NULL");
+    REQUIRE(scene);
     if (!isfinite(seconds)) return fail(error, PHOTIC_INVALID, "the time is not finite");
     if (!scene->scene.players.count) return fail(error, PHOTIC_INVALID, "no model of the scene plays an animation");
     scene->changes |= PHOTIC_CHANGED_TRANSFORMS | PHOTIC_CHANGED_VERTICES;

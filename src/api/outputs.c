@@ -8,7 +8,7 @@
 
 photic_status photic_scene_remember_pose(photic_scene *scene, const photic_render_options *options,
                                          photic_error *error) {
-    if (!scene) return fail(error, PHOTIC_INVALID, "scene is NULL");
+    REQUIRE(scene);
     photic_render_options chosen = options ? *options : default_render();
     TRY(options_check(PHOTIC_GROUP_RENDER, &chosen, error));
     TRY(pose_remember(&scene->scene, (uint32_t)chosen.size[0], (uint32_t)chosen.size[1], &scene->earlier, error));
@@ -94,7 +94,8 @@ void output_set_release(OutputSet *outputs) {
 
 photic_status photic_render_get_output(photic_render *render, photic_output kind, photic_output_image *image,
                                        photic_error *error) {
-    if (!render || !image) return fail(error, PHOTIC_INVALID, "%s is NULL", render ? "image" : "render");
+    REQUIRE(render);
+    REQUIRE(image);
     if ((unsigned)kind >= PHOTIC_OUTPUT_COUNT) return fail(error, PHOTIC_INVALID, "%d is no output", (int)kind);
     char name[OUTPUT_NAME_SIZE];
     output_name(kind, name);
@@ -105,7 +106,7 @@ photic_status photic_render_get_output(photic_render *render, photic_output kind
             name);
     OutputRequest request = request_of(&render->render.options);
     if (kind != PHOTIC_OUTPUT_LIGHT_GROUPS) request.kinds &= ~(1u << PHOTIC_OUTPUT_LIGHT_GROUPS);
-    TRY(update(render, request, &render->render.outputs, error));
+    TRY(memory_explain(&engine_of(render)->memory, update(render, request, &render->render.outputs, error), error));
     *image = public_output(&render->render.outputs.images[kind]);
     return PHOTIC_OK;
 }
@@ -128,7 +129,7 @@ photic_status photic_render_borrow_cuda_output(photic_render *render, photic_out
 photic_status photic_render_draw_output(photic_render *render, photic_output kind, uint32_t layer, uint8_t *rgba,
                                         size_t count, photic_error *error) {
     photic_output_image image = {0};
-    if (!rgba) return fail(error, PHOTIC_INVALID, "rgba is NULL");
+    REQUIRE(rgba);
     TRY(photic_render_get_output(render, kind, &image, error));
     if (layer >= image.layer_count)
         return fail(error, PHOTIC_INVALID, "layer must be below %u, not %u", image.layer_count, layer);
@@ -139,7 +140,7 @@ photic_status photic_render_draw_output(photic_render *render, photic_output kin
 
 photic_status photic_render_describe_ids(photic_render *render, void (*receive)(void *user, const char *json),
                                          void *user, photic_error *error) {
-    if (!receive) return fail(error, PHOTIC_INVALID, "receive is NULL");
+    REQUIRE(receive);
     TRY(check_sampled(render, error));
     char *table = table_of_names(render->render.scene, &render->render.commit->flat);
     if (!table) return out_of_memory(error);
