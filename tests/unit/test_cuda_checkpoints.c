@@ -436,7 +436,7 @@ static void an_uneven_render_is_evened_out_before_a_range(void **state) {
     open_room(PHOTIC_DEVICE_CPU);
     options.noise_threshold = 0.01;
     start(64);
-    while (light()->film.samples < 6) step();
+    while (!light()->schedule.is_uneven || light()->film.samples < 10) step();
     refuses(photic_render_add_range(app.render, 100, 1, &app.error), "every pixel");
     works(photic_render_even_out(app.render, &app.error));
     uint32_t most = film_counts(&light()->film).most;
