@@ -42,7 +42,7 @@ photic_status photic_mesh_make_normals(photic_engine *engine, const photic_mesh_
     REQUIRE(normals);
     Mesh copy;
     TRY(mesh_from_data(&engine->memory, mesh, &copy, error));
-    mesh_smooth_normals(&copy, normals);
+    mesh_smooth_normals(&copy, engine->host.threads, normals);
     mesh_free(&copy);
     return PHOTIC_OK;
 }
