@@ -163,23 +163,24 @@ static void *place(Header header) {
 }
 
 /* The heap keeps much of what is freed, which is quicker, but no budget could see that. */
-static void *take_zeroed(size_t bytes, Source source) {
-    if (source == FROM_HEAP) return calloc(1, bytes); /* unlike aligned_alloc and memset, it touches no large block */
+static void *take(size_t bytes, Source source, bool is_zeroed) {
+    /* Unlike aligned_alloc and memset, calloc touches no fresh block. */
+    if (source == FROM_HEAP) return is_zeroed ? calloc(1, bytes) : malloc(bytes);
     void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return start == MAP_FAILED ? NULL : start;
 }
 
-static void *allocate_in_memory(Memory *memory, size_t bytes, Use use) {
+static void *allocate_in_memory(Memory *memory, size_t bytes, Use use, bool is_zeroed) {
     if (!memory_count(memory, (int64_t)bytes)) return NULL;
     Source source = memory->budget && bytes >= LEAST_MAPPED ? FROM_SYSTEM : FROM_HEAP;
-    void *start = take_zeroed(bytes + PADDING, source);
+    void *start = take(bytes + PADDING, source, is_zeroed);
     if (!start) {
         memory_count(memory, -(int64_t)bytes);
         return NULL;
     }
     char *block = place((Header){memory, start, bytes, 0, use, source, false});
     /* Meshes and textures are read at random, so small pages would miss the TLB on most reads. */
-    if (bytes >= HUGE_PAGE) (void)madvise(block + -(uintptr_t)block % PAGE, bytes - PAGE, MADV_HUGEPAGE);
+    if (is_zeroed && bytes >= HUGE_PAGE) (void)madvise(block + -(uintptr_t)block % PAGE, bytes - PAGE, MADV_HUGEPAGE);
     return block;
 }
 
@@ -189,18 +190,24 @@ static bool multiply(size_t count, size_t size, size_t *bytes) {
 
 void *memory_allocate(Memory *memory, size_t count, size_t size) {
     size_t bytes = 0;
-    return multiply(count, size, &bytes) ? allocate_in_memory(memory, bytes, USE_FIXED) : NULL;
+    return multiply(count, size, &bytes) ? allocate_in_memory(memory, bytes, USE_FIXED, true) : NULL;
+}
+
+void *memory_allocate_scratch(Memory *memory, size_t count, size_t size) {
+    size_t bytes = 0;
+    return multiply(count, size, &bytes) ? allocate_in_memory(memory, bytes, USE_FIXED, false) : NULL;
 }
 
 void *memory_allocate_plane(Memory *memory, size_t count, size_t size) {
     size_t bytes = 0;
     if (!multiply(count, size, &bytes)) return NULL;
     bool has_room = (double)bytes + (double)load(memory->plane_headroom) <= room_in(memory);
-    if (has_room || bytes < LEAST_PAGED || own_rehearsal(memory)) return allocate_in_memory(memory, bytes, USE_PLANE);
+    if (has_room || bytes < LEAST_PAGED || own_rehearsal(memory))
+        return allocate_in_memory(memory, bytes, USE_PLANE, true);
     if (is_made_to_fail(memory)) return NULL;
     int cause = 0;
     void *start = pager_map(&memory->pager, bytes + PADDING, &cause);
-    if (cause && (double)bytes <= room_in(memory)) return allocate_in_memory(memory, bytes, USE_PLANE);
+    if (cause && (double)bytes <= room_in(memory)) return allocate_in_memory(memory, bytes, USE_PLANE, true);
     store(memory->scratch_errno, cause);
     return start ? place((Header){memory, start, bytes, 0, USE_PLANE, FROM_PAGER, false}) : NULL;
 }

@@ -37,7 +37,11 @@ bool memory_is_paging(const Memory *memory); /* some plane lies in a scratch fil
 void *memory_allocate(Memory *memory, size_t count, size_t size);
 #define allocate(memory, Type, count) ((Type *)memory_allocate(memory, count, sizeof(Type)))
 
-/* The same for anything that grows with a render's pixels. Where the budget has no room for it, it is paged: it lies
+/* The same with any content. For working space of which a small job touches little, and so pays for little. */
+void *memory_allocate_scratch(Memory *memory, size_t count, size_t size);
+#define allocate_scratch(memory, Type, count) ((Type *)memory_allocate_scratch(memory, count, sizeof(Type)))
+
+/* Zeroed too, for anything that grows with a render's pixels. Where the budget has no room for it, it is paged: it lies
  * in a scratch file, and only the parts being worked on are in memory. So go through it in rows or tiles. */
 void *memory_allocate_plane(Memory *memory, size_t count, size_t size);
 #define allocate_plane(memory, Type, count) ((Type *)memory_allocate_plane(memory, count, sizeof(Type)))

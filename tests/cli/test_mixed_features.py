@@ -55,6 +55,14 @@ def test_any_thread_count_gives_the_same_bytes(photic, everything):
         np.testing.assert_array_equal(first, other)
 
 
+def test_what_memory_held_before_changes_no_byte(photic, everything, monkeypatch):
+    pictures = []
+    for fill in ("255", "1"):  # glibc fills new blocks with the complement
+        monkeypatch.setenv("MALLOC_PERTURB_", fill)
+        pictures.append(photic.render(everything, "--size", "64x48", samples=9))
+    np.testing.assert_array_equal(*pictures)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("lanes", [4, 8, 16])
 def test_every_width_gives_the_same_picture(photic, everything, lanes):

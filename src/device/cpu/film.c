@@ -34,12 +34,13 @@ photic_status cpu_create_film(DeviceScene *scene, const KernelView *view, Kernel
     *own = (CpuFilm){{scene}, cpu->width.wavefront, count, allocate(memory, Wavefront, count)};
     bool is_complete = own->workers;
     for (int i = 0; is_complete && i < count; i++) {
-        KernelBatch batch = {.paths = allocate(memory, PathRecord, BATCH_PATHS),
-                             .forks = allocate(memory, PathState, BATCH_PATHS * view->fork_count),
-                             .outputs = allocate(memory, Quad, BATCH_PATHS * view->plane_count),
-                             .trails = allocate(memory, Quad, BATCH_PATHS * TRAIL_LENGTH * view->learns)};
+        KernelBatch batch = {.paths = allocate_scratch(memory, PathRecord, BATCH_PATHS),
+                             .forks = allocate_scratch(memory, PathState, BATCH_PATHS * view->fork_count),
+                             .outputs = allocate_scratch(memory, Quad, BATCH_PATHS * view->plane_count),
+                             .trails = allocate_scratch(memory, Quad, BATCH_PATHS * TRAIL_LENGTH * view->learns)};
         own->workers[i].kernel = (Kernel){scene->flat->kernel, *view, film, batch, *learning, {0}};
-        own->workers[i].stream_memory = allocate(memory, StreamMemory, traced->paths_before_stream != UINT64_MAX);
+        own->workers[i].stream_memory =
+            allocate_scratch(memory, StreamMemory, traced->paths_before_stream != UINT64_MAX);
         is_complete = own->workers[i].stream_memory && batch.paths && batch.forks && batch.outputs && batch.trails;
     }
     if (!is_complete) {
