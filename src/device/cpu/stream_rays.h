@@ -69,25 +69,37 @@ KERNEL vuint aim_rays(const Stream *stream, vuint place, bool is_instanced, vqua
            (bits_of(direction.x) >> 31 | bits_of(direction.y) >> 31 << 1 | bits_of(direction.z) >> 31 << 2) << shift;
 }
 
-KERNEL_CALL void open_rays(const Stream *stream, uint32_t first) {
+typedef struct FreshRays {
+    vmask mask; /* those that can be traced */
+    vquad origin, direction, miss;
+    vuint sees;
+} FreshRays;
+
+KERNEL FreshRays load_rays(const Stream *stream, uint32_t first) {
     vmask mask = lanes_below(first, stream->queue->count);
     vaddress record = locate(mask, stream->kernel->batch.paths, slots_at(stream->queue, first));
     size_t start = stream->is_shadow ? offsetof(PathRecord, shadow) : offsetof(PathRecord, state);
-    vquad origin = load_quad(record, start + offsetof(ShadowRay, origin)),
-          direction = load_quad(record, start + offsetof(ShadowRay, direction));
-    vuint sees = splat_uint((uint32_t)RAY_SEES_ALL);
+    FreshRays rays;
+    rays.origin = load_quad(record, start + offsetof(ShadowRay, origin));
+    rays.direction = load_quad(record, start + offsetof(ShadowRay, direction));
+    rays.sees = splat_uint((uint32_t)RAY_SEES_ALL);
     if (stream->kernel->scene.has_catchers)
-        sees = ray_mask(bits_of(load_quad(record, start + offsetof(ShadowRay, identity)).w));
-    vuint place = aim_rays(stream, lane_numbers() + first, false, origin, with_w(xyz(direction), from_bits(sees)),
-                           direction.w, splat_uint(stream->bvh.root));
-    mask &= is_traceable(xyz(origin), xyz(direction), origin.w);
+        rays.sees = ray_mask(bits_of(load_quad(record, start + offsetof(ShadowRay, identity)).w));
+    rays.mask = mask & is_traceable(xyz(rays.origin), xyz(rays.direction), rays.origin.w);
     /* A shadow ray that cannot be traced counts as blocked. */
-    vuint instance = stream->is_shadow ? choose_uint(mask, NONE, 0u) : splat_uint(NONE);
-    store_quad(ray_in_space(stream, place, no_lanes()), offsetof(StreamRay, hit),
-               with_w(grey(0.0f), from_bits(instance)));
+    rays.miss = with_w(grey(0.0f), from_bits(stream->is_shadow ? choose_uint(rays.mask, NONE, 0u) : splat_uint(NONE)));
     if (stream->is_shadow && stream->features & TRACES_HOLES)
         for (uint32_t lane = 0; lane < LANES; lane++) start_shadow_layers(&stream->memory->layers[first + lane]);
-    go_on(stream, mask, place);
+    return rays;
+}
+
+KERNEL_CALL void open_rays(const Stream *stream, uint32_t first) {
+    FreshRays rays = load_rays(stream, first);
+    vuint place =
+        aim_rays(stream, lane_numbers() + first, false, rays.origin, with_w(xyz(rays.direction), from_bits(rays.sees)),
+                 rays.direction.w, splat_uint(stream->bvh.root));
+    store_quad(ray_in_space(stream, place, no_lanes()), offsetof(StreamRay, hit), rays.miss);
+    go_on(stream, rays.mask, place);
 }
 
 /* Leaves come first, since they shorten the ray. An entry that is used up is popped at once. */
@@ -230,10 +242,11 @@ KERNEL void fetch_ahead(const Stream *stream, uint32_t *fetched) {
 
 KERNEL void clear_visits(Visits *visits) { visits->places.count = visits->addresses.count = 0; }
 
-KERNEL_CALL void run_stream(const Stream *stream) {
+/* Takes the rays from `opened` on. */
+KERNEL_CALL void run_stream(const Stream *stream, uint32_t opened) {
     StreamMemory *memory = stream->memory;
     memory->live.count = 0;
-    for (uint32_t opened = 0; opened < stream->queue->count || memory->live.count;) {
+    while (opened < stream->queue->count || memory->live.count) {
         for (; opened < stream->queue->count && memory->live.count + LANES <= RAYS_IN_FLIGHT; opened += LANES)
             open_rays(stream, opened);
         clear_visits(&memory->nodes);

@@ -6,12 +6,12 @@
 #include "kernel/path/readings.h"
 
 #if LANES >= LEAST_STREAM_LANES
-#include "device/cpu/stream_rays.h"
+#include "device/cpu/packet_rays.h"
 
 static Stream stream_through(Wavefront *wave, const Queue *queue) {
     Stream stream = {&wave->kernel, wave->streamed.bvh,  wave->streamed.features,
                      queue,         wave->stream_memory, queue == &wave->shadows};
-    run_stream(&stream);
+    run_stream(&stream, wave->is_at_camera ? run_packets(&stream) : 0);
     return stream;
 }
 
@@ -44,6 +44,7 @@ static void start_paths(Wavefront *wave) {
 }
 
 static void trace(Wavefront *wave, bool from_camera) {
+    wave->is_at_camera = from_camera;
     double start = seconds_now();
     if (!wave->embree) stream_rays(wave);
     FOR_EACH_VECTOR (first, wave->embree ? wave->rays.count : 0)

@@ -11,6 +11,7 @@ typedef struct Wavefront {
     const struct EmbreeScene *embree; /* NULL where rays are streamed */
     StreamScene streamed;
     StreamMemory *stream_memory;
+    bool is_at_camera; /* the rays are the camera's, and the shadow rays those of its hits */
     Tally tally;
     Queue rays, sorted, shadows, collided;
     uint32_t keys[QUEUE_LENGTH];
