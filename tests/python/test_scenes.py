@@ -165,7 +165,7 @@ def test_a_model_is_animated_varied_fitted_and_metered(engine, tmp_path):
 def test_threads_share_the_normals_of_a_large_mesh():
     x, y = np.mgrid[:300, :300].reshape(2, -1) / 300
     corners = np.arange(300 * 300).reshape(300, 300)[:-1, :-1].reshape(-1, 1)
-    mesh = np.stack([x, y, x * y], 1), (corners + [0, 300, 1, 1, 300, 301]).reshape(-1, 3)
+    mesh = np.stack([x, y, x * y], 1), (corners + np.array([0, 300, 1, 1, 300, 301])).reshape(-1, 3)
     alone, shared = (photic.Engine(device="cpu", threads=count).make_normals(*mesh) for count in (1, 3))
     assert np.array_equal(alone, shared)
     assert np.allclose(shared / shared[:, 2:], np.stack([-y, -x, np.ones_like(x)], 1), atol=0.004)
