@@ -91,8 +91,12 @@ static bool add_used(Memory *memory, int64_t bytes, bool may_refuse) {
 }
 
 static bool is_made_to_fail(Memory *memory) {
-    return load(memory->failure_countdown) > 0 &&
-           __atomic_sub_fetch(&memory->failure_countdown, 1, __ATOMIC_RELAXED) == 0;
+    /* In one step, or two threads could take it below zero. */
+    int64_t left = load(memory->failure_countdown);
+    while (left > 0 && !__atomic_compare_exchange_n(&memory->failure_countdown, &left, left - 1, true, __ATOMIC_RELAXED,
+                                                    __ATOMIC_RELAXED)) {
+    }
+    return left == 1;
 }
 
 void memory_count_taken(Memory *memory, int64_t bytes) {
