@@ -301,7 +301,6 @@ def mpiexec(photic, monkeypatch):
     Path("mpi.supp").write_text("interceptor_via_fun:MPIDI_UCX_comm_addr_exchange\n")  # reads past its own buffer
     monkeypatch.setenv("ASAN_OPTIONS", f"suppressions={photic.folder}/mpi.supp")
 
-
     def launch(*commands, status=0):
         return run([launcher, *[word for words in commands for word in (":", "-n", "1", *words)][1:]], status)
 
