@@ -343,7 +343,8 @@ def test_ranks_share_an_adaptive_render(photic, mpiexec, goal):
     mpiexec(*2 * [command(photic, "b.pfm", *goal, *flags)])
     assert stats()["samples"] == pytest.approx(sum(rank["samples"] for rank in stats()["ranks"]))
     assert all(rank["samples"] > 0 for rank in stats()["ranks"])
-    assert np.median(pfm.read(Path("b.pfm")) / pfm.read(Path("a.pfm"))) == pytest.approx(1, abs=0.05)
+    # Means, since a slow machine fits few samples into the time, and then most pixels are darker than their mean.
+    assert pfm.read(Path("b.pfm")).mean() / pfm.read(Path("a.pfm")).mean() == pytest.approx(1, abs=0.05)
 
 
 def test_cpu_and_gpu_ranks_mix(photic, mpiexec, monkeypatch):
