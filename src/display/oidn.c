@@ -270,9 +270,9 @@ static photic_status run_filters(Run *run, const DenoiseJob *job, photic_error *
     return take_error(run->oidn, PHOTIC_FAILED, error);
 }
 
-/* The network needs to see some of what surrounds an outline. */
-static Region with_margin(Region region, const Picture *picture) {
-    const uint32_t margin = 16;
+/* The network needs to see some of what surrounds an outline. A rehearsal's pixels each stand for several. */
+static Region with_margin(Region region, const Picture *picture, const Memory *memory) {
+    uint32_t margin = (uint32_t)ceil(16 / sqrt(memory_scale(memory)));
     return (Region){region.left > margin ? region.left - margin : 0, region.top > margin ? region.top - margin : 0,
                     region.right + margin < picture->width ? region.right + margin : picture->width,
                     region.bottom + margin < picture->height ? region.bottom + margin : picture->height};
@@ -281,7 +281,7 @@ static Region with_margin(Region region, const Picture *picture) {
 photic_status oidn_denoise(Display *display, const DenoiseJob *job, photic_error *error) {
     Run run = {.display = display,
                .oidn = display->oidn,
-               .region = with_margin(job->region, job->picture),
+               .region = with_margin(job->region, job->picture, display->host->memory),
                .width = job->picture->width};
     run.first_pixel = run.region.top * run.width;
     run.size = (run.region.bottom - run.region.top) * run.width * sizeof(Quad);

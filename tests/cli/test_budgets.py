@@ -66,6 +66,12 @@ def test_the_estimate_tracks_the_allocations(photic, scene, output, flags):
     assert estimate["rays"] == pytest.approx(stats["rays"], rel=0.2)
 
 
+def test_the_estimate_knows_how_much_of_the_frame_is_denoised(photic):
+    far = CUBE | {"camera": {"position": [0, 0, 9], "target": [0, 0, 0]}, "backdrop": {"color": 1}}
+    job = [photic, far, "a.png", "--size", "1024x1024", "--samples", 1]
+    assert estimate_of(*job)["ample_bytes"] == pytest.approx(stats_of(*job)["peak_estimated_bytes"], rel=0.08)
+
+
 def test_check_refuses_what_render_would(photic):
     for output, flags, words in [
         ("a.webp", ["--size", "20000x10"], "at most 16383"),
