@@ -347,6 +347,13 @@ def test_ranks_share_an_adaptive_render(photic, mpiexec, goal):
     assert pfm.read(Path("b.pfm")).mean() / pfm.read(Path("a.pfm")).mean() == pytest.approx(1, abs=0.05)
 
 
+def test_photons_may_take_longer_than_the_time_between_checkpoints(photic, mpiexec):
+    """With one rank, since others would take the samples that it never gets to."""
+    flags = ["--mpi", "on", "--threads", 1, "--size", "768x512", "--noise-threshold", 0.01, "--samples", 4]
+    mpiexec(command(photic, "b.pfm", *flags, "--checkpoint", "c", "--checkpoint-every", 0, "--stats", "stats.json"))
+    assert 3 < stats()["ranks"][0]["samples"] < 5
+
+
 def test_cpu_and_gpu_ranks_mix(photic, mpiexec, monkeypatch):
     """The stand-in driver has one GPU, which falls to the first rank."""
     monkeypatch.setenv("LD_LIBRARY_PATH", str(Path(photic.program).parent / "tests/fake_cuda"))

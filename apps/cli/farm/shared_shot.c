@@ -8,6 +8,7 @@
 #include "ranks.h"
 
 #define WHOLE ((int64_t)1 << 40) /* all the work, on the counter of an adaptive render */
+#define SHORTEST_SPELL 4         /* in times that the leader needs for its first sample */
 
 typedef struct Sharing {
     const Cluster *cluster;
@@ -90,12 +91,16 @@ static double share_done(const Sharing *sharing, const photic_render_stats *stat
     return options->samples ? stats->samples / (double)options->samples : 0;
 }
 
+/* The leader ends the spell for all. Adding up the films drops the photons under way, so a spell lasts several times as
+ * long as its first sample, or it might hold nothing but their emission. */
 static photic_status take_adaptively(Sharing *sharing, bool *is_done, photic_error *error) {
     TRY(set_own_options(sharing, error));
-    double time = sharing->job->settings.render.time;
-    for (int64_t told = 0; !told || (!*is_done && clock_seconds() < sharing->spell_end);) {
+    double time = sharing->job->settings.render.time, start = clock_seconds(), one_more = sharing->samples + 1;
+    double end = is_leader(sharing) ? sharing->spell_end : INFINITY;
+    for (int64_t told = 0; !*is_done && (sharing->samples < one_more || clock_seconds() < end);) {
         photic_render_state state = PHOTIC_RENDER_STARTING;
         TRY(work_a_slice(sharing, &state, error));
+        if (sharing->samples < one_more) end = fmax(end, start + SHORTEST_SPELL * (clock_seconds() - start));
         photic_render_stats stats = photic_render_get_stats(sharing->job->render);
         double clock_share = time > 0 ? stats.sampling_seconds / time : 0;
         /* The leader finishes a first sample, so that no pixel is left without. */
@@ -106,7 +111,7 @@ static photic_status take_adaptively(Sharing *sharing, bool *is_done, photic_err
         *is_done = total >= WHOLE || state == PHOTIC_RENDER_FINISHED || (is_leader(sharing) && clock_share >= 1);
         show(sharing, fmax((double)total / (double)WHOLE, clock_share), 0);
     }
-    if (*is_done) sharing->cluster->add(2 * WHOLE);
+    sharing->cluster->add(2 * WHOLE);
     return PHOTIC_OK;
 }
 
