@@ -92,6 +92,8 @@ Transform transform_multiply(const Transform *outer, const Transform *inner);
 double transform_determinant(const Transform *t);
 bool transform_invert(const Transform *t, Transform *inverse); /* false if it flattens space */
 Transform transform_cofactors(const Transform *t); /* for normals: the inverse transpose, times the determinant */
+/* One that flattens space onto a plane gets just enough depth to be inverted in floats. Any other stays as it is. */
+Transform transform_thicken(Transform t);
 Box transform_box(const Transform *t, Box box);
 
 /* Scales, rotates about X, Y and Z by degrees, and moves. */

@@ -145,6 +145,26 @@ def test_a_flattened_object_covers_what_is_left_of_it(traced, scale, seen):
     traced.expect(backlit(models=[flat], camera=looking_down(3, 0.5)), seen, 0.001, samples=4)
 
 
+@pytest.mark.parametrize("turn", [[0, 0, 0, 1], [0.1, 0.5, 0.3, 0.8]])
+def test_a_flattened_object_is_blurred_as_a_thin_one_is(traced, turn):
+    glb = Glb()
+    node = glb.place(glb.mesh(box((0, 0, 0)), glb.material((0.2, 0.2, 0.2))), rotation=turn)
+    times = glb.accessor(np.array([[0], [1]], "<f4"))
+    glb.tables["accessors"][times]["type"] = "SCALAR"
+    sampler = {"input": times, "output": glb.accessor(np.array([[-0.5, 0, 0], [0.5, 0, 0]], "<f4"))}
+    channel = {"sampler": 0, "target": {"node": node, "path": "translation"}}
+    glb.add("animations", {"samplers": [sampler], "channels": [channel]})
+    glb.save(traced.folder / "moving.glb")
+
+    def picture(depth):
+        moving = {"file": "moving.glb", "shutter": 1, "scale": [1, depth, 1], "rotation": [20, 10, 30]}
+        return traced.render(backlit(models=[moving], camera=looking_down(3, 2.5)), samples=16)
+
+    thin = picture(1e-3)
+    assert thin.mean() < 0.92
+    assert np.abs(picture(0) - thin).mean() < 0.003
+
+
 @pytest.mark.parametrize(("unit", "x"), [(1e-3, 0), (1e3, 0), (1, 6.4e6), (1e-3, 5000)])
 def test_size_and_place_leave_glass_alone(traced, unit, x):
     material = TINTED | {"transmission_depth": unit}

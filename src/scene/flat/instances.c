@@ -19,12 +19,14 @@ static void add_instance(Flattener *flattener, const SceneObject *object, uint32
                                  .motion = NONE,
                                  .color = {color[0], color[1], color[2]},
                                  .first_emitter = NONE};
-    store_rows(instance->to_world, &transform, flat->origin);
     if (is_blurred(object, mesh)) {
-        Transform at_close = transform_at_close(flattener->scene, object, copy);
+        /* What moves cannot be baked into place, so rays must be able to enter its space. */
+        transform = transform_thicken(transform);
+        Transform at_close = transform_thicken(transform_at_close(flattener->scene, object, copy));
         instance->motion = 3 * flattener->moving_count++;
         store_rows(flattener->motions + instance->motion, &at_close, flat->origin);
     }
+    store_rows(instance->to_world, &transform, flat->origin);
     uint32_t material_flags = 0;
     for (size_t slot = 0; slot < mesh->slot_count; slot++) {
         uint32_t material = kernel->slots[object->first_slot + slot];
