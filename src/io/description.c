@@ -22,7 +22,8 @@ static json_t *name_of(const char *name) {
     return json_string(plain);
 }
 
-static json_t *point_of(Vector point) { return json_pack("[fff]", point.x, point.y, point.z); }
+/* Adding 0 turns -0 into 0. */
+static json_t *point_of(Vector point) { return json_pack("[fff]", point.x + 0.0, point.y + 0.0, point.z + 0.0); }
 
 static json_t *box_of(Box box) {
     return box_is_empty(box) ? json_null() : json_pack("{soso}", "min", point_of(box.min), "max", point_of(box.max));

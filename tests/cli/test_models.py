@@ -48,6 +48,11 @@ def test_info_lists_what_a_model_holds(photic):
     assert "\x1b" not in text
 
 
+def test_info_shows_no_negative_zero(photic):
+    (photic.folder / "corner.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    assert "from 0, 0, 0 to 1, 1, 0" in photic.call("info", photic.folder / "corner.obj").stdout
+
+
 def test_info_refuses_what_render_would(photic):
     (photic.folder / "empty.glb").touch()
     result = photic.call("info", photic.folder / "empty.glb")
