@@ -82,7 +82,6 @@ photic_status photic_display_set_passes(photic_display *display, const photic_pa
                                         photic_error *error) {
     REQUIRE(display);
     if (count) REQUIRE(passes);
-
     for (size_t i = 0; i < count; i++)
         if (!passes[i].run) return fail(error, PHOTIC_INVALID, "run is NULL in pass %zu", i + 1);
     photic_pass *copy = memory_copy(&display->engine->memory, passes, count, sizeof *passes);
@@ -113,7 +112,6 @@ photic_status check_count(size_t count, uint32_t width, uint32_t height, photic_
 }
 
 static photic_status read_radiance(photic_render *render, float *rgba, size_t count, photic_error *error) {
-
     photic_engine *engine = engine_of(render);
     Picture picture;
     TRY(picture_of(render, false, &picture, error));
@@ -167,7 +165,6 @@ photic_status picture_for(const Display *display, photic_render *render, Denoise
 
 static photic_status read_pixels(photic_display *display, photic_render *render, Target target, size_t count,
                                  photic_error *error) {
-
     Denoiser denoiser = DENOISER_NONE;
     Picture picture;
     TRY(denoiser_choose(&display->display, false, &denoiser, error));

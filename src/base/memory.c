@@ -18,7 +18,7 @@ enum { LEAST_PAGED = 64 << 10, LEAST_MAPPED = 128 << 10 };
 #define load(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 #define store(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELAXED)
 
-typedef enum Use { USE_FIXED, USE_PLANE, USE_CLAIM } Use;
+typedef enum Use { USE_FIXED, USE_SCRATCH, USE_PLANE, USE_CLAIM } Use;
 typedef enum Source { FROM_HEAP, FROM_SYSTEM, FROM_PAGER } Source;
 
 /* Lies just before each block. */
@@ -54,7 +54,7 @@ static void project(const Header *header, double sign) {
     Rehearsal *now = own_rehearsal(header->memory);
     if (!now) return;
     double size = sign * (double)header->size;
-    if (header->use == USE_FIXED) now->fixed += size;
+    if (header->use == USE_FIXED || header->use == USE_SCRATCH) now->fixed += size;
     if (header->use == USE_PLANE) now->planes += size * now->scale;
     if (header->use == USE_CLAIM) now->most_claims += size;
     now->least_claims += sign * (double)header->least;
@@ -174,17 +174,18 @@ static void *take(size_t bytes, Source source, bool is_zeroed) {
     return start == MAP_FAILED ? NULL : start;
 }
 
-static void *allocate_in_memory(Memory *memory, size_t bytes, Use use, bool is_zeroed) {
+static void *allocate_in_memory(Memory *memory, size_t bytes, Use use) {
     if (!memory_count(memory, (int64_t)bytes)) return NULL;
     Source source = memory->budget && bytes >= LEAST_MAPPED ? FROM_SYSTEM : FROM_HEAP;
-    void *start = take(bytes + PADDING, source, is_zeroed);
+    void *start = take(bytes + PADDING, source, use != USE_SCRATCH);
     if (!start) {
         memory_count(memory, -(int64_t)bytes);
         return NULL;
     }
     char *block = place((Header){memory, start, bytes, 0, use, source, false});
     /* Meshes and textures are read at random, so small pages would miss the TLB on most reads. */
-    if (is_zeroed && bytes >= HUGE_PAGE) (void)madvise(block + -(uintptr_t)block % PAGE, bytes - PAGE, MADV_HUGEPAGE);
+    if (use != USE_SCRATCH && bytes >= HUGE_PAGE)
+        (void)madvise(block + -(uintptr_t)block % PAGE, bytes - PAGE, MADV_HUGEPAGE);
     return block;
 }
 
@@ -194,24 +195,23 @@ static bool multiply(size_t count, size_t size, size_t *bytes) {
 
 void *memory_allocate(Memory *memory, size_t count, size_t size) {
     size_t bytes = 0;
-    return multiply(count, size, &bytes) ? allocate_in_memory(memory, bytes, USE_FIXED, true) : NULL;
+    return multiply(count, size, &bytes) ? allocate_in_memory(memory, bytes, USE_FIXED) : NULL;
 }
 
 void *memory_allocate_scratch(Memory *memory, size_t count, size_t size) {
     size_t bytes = 0;
-    return multiply(count, size, &bytes) ? allocate_in_memory(memory, bytes, USE_FIXED, false) : NULL;
+    return multiply(count, size, &bytes) ? allocate_in_memory(memory, bytes, USE_SCRATCH) : NULL;
 }
 
 void *memory_allocate_plane(Memory *memory, size_t count, size_t size) {
     size_t bytes = 0;
     if (!multiply(count, size, &bytes)) return NULL;
     bool has_room = (double)bytes + (double)load(memory->plane_headroom) <= room_in(memory);
-    if (has_room || bytes < LEAST_PAGED || own_rehearsal(memory))
-        return allocate_in_memory(memory, bytes, USE_PLANE, true);
+    if (has_room || bytes < LEAST_PAGED || own_rehearsal(memory)) return allocate_in_memory(memory, bytes, USE_PLANE);
     if (is_made_to_fail(memory)) return NULL;
     int cause = 0;
     void *start = pager_map(&memory->pager, bytes + PADDING, &cause);
-    if (cause && (double)bytes <= room_in(memory)) return allocate_in_memory(memory, bytes, USE_PLANE, true);
+    if (cause && (double)bytes <= room_in(memory)) return allocate_in_memory(memory, bytes, USE_PLANE);
     store(memory->scratch_errno, cause);
     return start ? place((Header){memory, start, bytes, 0, USE_PLANE, FROM_PAGER, false}) : NULL;
 }

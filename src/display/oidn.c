@@ -160,7 +160,6 @@ static void *claim_filter(const Run *run, OIDNQuality quality, double *limit) {
     void *claim = memory_claim(memory, filter_bytes(run, quality, 0, 0), filter_bytes(run, quality, *limit, row_bytes));
     while (*limit > 0 && floor(filter_bytes(run, quality, *limit, row_bytes)) > (double)memory_size(claim))
         *limit = fmax(fmin(*limit, (double)memory_size(claim)) - 32 * MIB, 0);
-
     return claim;
 }
 

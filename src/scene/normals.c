@@ -28,7 +28,6 @@ static void add_triangle(const Smoothing *job, const Triangle *triangle, uint32_
     for (int i = 0; i < 3 && shrink < INFINITY; i++) {
         if (triangle->corners[i] - first >= job->range) continue;
         float *sum = job->normals + 3 * (size_t)triangle->corners[i];
-
         vector_store(sum, vector_add(vector_of_floats(sum), vector_scale(across, angles[i] * shrink)));
     }
 }

@@ -100,11 +100,12 @@ KERNEL_CALL void packet_at_node(RayPacket *packet, const Space *space, vmask mas
 
 /* Traces from the front of the queue for as long as that pays, and returns how many rays it took. */
 KERNEL_CALL uint32_t run_packets(const Stream *stream) {
+    if (stream->kernel->scene.has_drifts) return 0;
     RayPacket packet;
     packet.stream = stream;
     packet.credit = FIRST_CREDIT;
     uint32_t first = 0;
-    for (; first < stream->queue->count && packet.credit > 0 && !stream->kernel->scene.has_drifts; first += LANES) {
+    for (; first < stream->queue->count && packet.credit > 0; first += LANES) {
         FreshRays rays = load_rays(stream, first);
         packet.index = lane_numbers() + first;
         packet.sees = rays.sees;
