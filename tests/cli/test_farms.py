@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -212,18 +213,21 @@ def render_parts(photic, ranges, *flags):
 
 
 def assert_like_a_single_render(photic, render_split):
-    """Its difference from a single render is noise. Separate guides add about 6% to that here, where halves that
+    """Its difference from a single render is noise. Separate guides add about 5% to that here, where halves that
     shared their samples would add 41%."""
     singles, splits = [], []
-    for seed in (1, 2):
+    for seed in range(1, 5):
         render(photic, "a.pfm", "--samples", 128, "--seed", seed)
         singles.append(pfm.read(Path("a.pfm")))
         render_split("--samples", 128, "--seed", seed)
         splits.append(pfm.read(Path("b.pfm")))
-    measure = Measure(sum(singles + splits) / 4, trim=0.02)
-    single, split = measure.noise(singles), measure.noise(splits)
-    assert np.sqrt(split / single) == pytest.approx(1, abs=0.1)
-    assert np.sqrt(measure.noise([singles[0], splits[1]]) / single) == pytest.approx(1, abs=0.1)
+    measure = Measure(np.mean(singles + splits, 0), trim=0.02)
+
+    def noise(ones, others):
+        return np.sqrt(np.mean([measure.noise([ones[i], others[k]]) for i, k in permutations(range(4), 2)]))
+
+    assert noise(splits, splits) / noise(singles, singles) == pytest.approx(1, abs=0.1)
+    assert noise(singles, splits) / noise(singles, singles) == pytest.approx(1, abs=0.1)
     differences = np.clip((singles[0] - splits[1]) * measure.scale, -1, 1).mean(2)
     assert abs(differences.mean()) < 5 * differences.std() / np.sqrt(differences.size)
 
