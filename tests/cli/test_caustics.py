@@ -111,7 +111,9 @@ SCENES = {
 }
 
 
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize(
+    "name", [name if name in ("fog", "dispersion") else pytest.param(name, marks=pytest.mark.slow) for name in SCENES]
+)
 def test_photons_keep_the_mean(photic, name):
     assert_photons_keep_the_mean(photic, SCENES[name])
 

@@ -76,6 +76,7 @@ def wait_for_change(name, before, process):
 # ---- Checkpoints ----
 
 
+@pytest.mark.slow
 def test_fifty_kills_change_no_byte(photic):
     render(photic, "whole.pfm", "--samples", 40)
     render(photic, "other.pfm", "--samples", 40, "--caustics", "off")
@@ -226,12 +227,14 @@ def assert_like_a_single_render(photic, render_split):
     def noise(ones, others):
         return np.sqrt(np.mean([measure.noise([ones[i], others[k]]) for i, k in permutations(range(4), 2)]))
 
-    assert noise(splits, splits) / noise(singles, singles) == pytest.approx(1, abs=0.1)
-    assert noise(singles, splits) / noise(singles, singles) == pytest.approx(1, abs=0.1)
+    single = noise(singles, singles)
+    assert noise(splits, splits) / single == pytest.approx(1, abs=0.1)
+    assert noise(singles, splits) / single == pytest.approx(1, abs=0.1)
     differences = np.clip((singles[0] - splits[1]) * measure.scale, -1, 1).mean(2)
     assert abs(differences.mean()) < 5 * differences.std() / np.sqrt(differences.size)
 
 
+@pytest.mark.slow
 def test_merged_ranges_have_the_error_of_a_single_render(photic):
     def render_split(*flags):
         assert not merge(photic, *render_parts(photic, ["72-127", "0-71"], *flags), "-o", "b.pfm")
@@ -311,6 +314,7 @@ def mpiexec(photic, monkeypatch):
     return launch
 
 
+@pytest.mark.slow
 def test_two_ranks_have_the_error_of_a_single_render(photic, mpiexec):
     def render_split(*flags):
         mpiexec(*2 * [command(photic, "b.pfm", *flags, "--stats", "stats.json")])
@@ -330,6 +334,7 @@ def test_ranks_take_each_sample_once_across_checkpoints(photic, mpiexec):
     assert_same_samples()
 
 
+@pytest.mark.slow
 def test_a_fast_rank_takes_more(photic, mpiexec):
     """The slow one, which leads, is stopped for most of the time."""
     words = command(photic, "b.pfm", "--plain", "--samples", 200, "--stats", "stats.json", "--threads", 1)
@@ -351,6 +356,7 @@ def test_ranks_share_an_adaptive_render(photic, mpiexec, goal):
     assert pfm.read(Path("b.pfm")).mean() / pfm.read(Path("a.pfm")).mean() == pytest.approx(1, abs=0.05)
 
 
+@pytest.mark.slow
 def test_photons_may_take_longer_than_the_time_between_checkpoints(photic, mpiexec):
     """With one rank, since others would take the samples that it never gets to."""
     flags = ["--mpi", "on", "--threads", 1, "--size", "768x512", "--noise-threshold", 0.01, "--samples", 4]

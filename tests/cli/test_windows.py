@@ -108,7 +108,9 @@ SETTINGS = {
 }
 
 
-@pytest.mark.parametrize("name", SETTINGS)
+@pytest.mark.parametrize(
+    "name", [name if "solid" in name else pytest.param(name, marks=pytest.mark.slow) for name in SETTINGS]
+)
 def test_means_agree_with_plain_path_tracing(photic, name):
     shapes, rest = SETTINGS[name]
     scene = floor(camera=looking_down(0.9, 1), **rest)
