@@ -149,11 +149,7 @@ def test_a_flattened_object_covers_what_is_left_of_it(traced, scale, seen):
 def test_a_flattened_object_is_blurred_as_a_thin_one_is(traced, turn):
     glb = Glb()
     node = glb.place(glb.mesh(box((0, 0, 0)), glb.material((0.2, 0.2, 0.2))), rotation=turn)
-    times = glb.accessor(np.array([[0], [1]], "<f4"))
-    glb.tables["accessors"][times]["type"] = "SCALAR"
-    sampler = {"input": times, "output": glb.accessor(np.array([[-0.5, 0, 0], [0.5, 0, 0]], "<f4"))}
-    channel = {"sampler": 0, "target": {"node": node, "path": "translation"}}
-    glb.add("animations", {"samplers": [sampler], "channels": [channel]})
+    glb.slide(node, [-0.5, 0, 0], [0.5, 0, 0])
     glb.save(traced.folder / "moving.glb")
 
     def picture(depth):

@@ -18,11 +18,7 @@ def sliding_card(path):
     model.place(
         model.mesh(quad((0, 0, 0), (0.5, 0, 0), (0, 0.5, 0)), model.material((0, 0, 0), name="ink")), name="Card"
     )
-    times = model.accessor(np.array([0, 1], "<f4"))
-    model.tables["accessors"][times] |= {"componentType": 5126, "max": [1]}
-    sampler = {"input": times, "output": model.accessor(np.array([[0, 0, 0], [4, 0, 0]], "<f4"))}
-    channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
-    model.add("animations", {"name": "Slide\x1b", "samplers": [sampler], "channels": [channel]})
+    model.slide(0, [0, 0, 0], [4, 0, 0], name="Slide\x1b")
     model.add("meshes", {"primitives": [{"attributes": {"POSITION": 0}, "mode": 0}]})
     model.place(1)
     model.save(path)

@@ -139,13 +139,7 @@ def test_motion_blur_spreads_an_object_over_its_way(photic):
     node = glb.place(
         glb.mesh(quad((0, 0, 0), (0, 0, 2), (0.25, 0, 0)), glb.material((0, 0, 0), emissiveFactor=[1, 1, 1]))
     )
-    times, places = (
-        glb.accessor(np.array([[0], [1]], "<f4")),
-        glb.accessor(np.array([[-0.5, 0, 0], [0.5, 0, 0]], "<f4")),
-    )
-    glb.tables["accessors"][times]["type"] = "SCALAR"
-    channel = {"sampler": 0, "target": {"node": node, "path": "translation"}}
-    glb.add("animations", {"samplers": [{"input": times, "output": places}], "channels": [channel]})
+    glb.slide(node, [-0.5, 0, 0], [0.5, 0, 0])
     glb.save(photic.folder / "moving.glb")
     scene = {"models": [{"file": "moving.glb", "shutter": 1}], "camera": looking_down(1, 2)}
     x = (np.arange(32) - 15.5) / 16

@@ -131,13 +131,7 @@ def test_fit_keeps_the_look_of_lamps_cameras_and_animation(photic):
     model.add("nodes", {"camera": lens, "translation": [2, 0, 9]})
     model.add("nodes", {"translation": [1, 1, 2], "extensions": {"KHR_lights_punctual": {"light": 0}}})
     model.extensions = {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 9, "range": 5}]}}
-    times = model.accessor(np.array([0, 1], "<f4"))
-    model.tables["accessors"][times] |= {"componentType": 5126, "max": [1]}
-    sampler = {"input": times, "output": model.accessor(np.array([[0, 0, 0], [4, 0, 0]], "<f4"))}
-    model.add(
-        "animations",
-        {"samplers": [sampler], "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]},
-    )
+    model.slide(0, [0, 0, 0], [4, 0, 0])
     model.save(photic.folder / "lit.glb")
     for name, flags in (("plain", ()), ("fitted", ("--fit",))):
         result = photic.run(

@@ -28,11 +28,7 @@ def write_model(path, text):
         model.place(mesh, name=name, translation=[0, 0.1 * number, 0])
         camera = model.add("cameras", {"name": name, "type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}})
         model.add("nodes", {"camera": camera, "translation": [0, 1, 4]})
-    times = model.accessor(np.array([0, 0.05], "<f4"))
-    model.tables["accessors"][times] |= {"componentType": 5126, "max": [0.05]}
-    sampler = {"input": times, "output": model.accessor(np.array([[0, 0, 0], [1, 0, 0]], "<f4"))}
-    channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
-    model.add("animations", {"samplers": [sampler], "channels": [channel]})
+    model.slide(0, [0, 0, 0], [1, 0, 0], seconds=0.05)
     model.save(path)
 
 
