@@ -37,17 +37,17 @@ bool transform_invert(const Transform *t, Transform *inverse) {
     return true;
 }
 
-static double linear_size(const Transform *t) {
-    double squares = 0;
-    for (int i = 0; i < 3; i++) squares += vector_dot(transform_column(t, i), transform_column(t, i));
-    return sqrt(squares);
+double transform_longest_axis(const Transform *t) {
+    double longest = 0;
+    for (int i = 0; i < 3; i++) longest = greater(longest, vector_length(transform_column(t, i)));
+    return longest;
 }
 
 /* The cofactors of a transform onto a plane take the direction that it loses to that plane's normal. */
 Transform transform_thicken(Transform t) {
     const double flat = 1e-9, thin = 1e-4; /* of the plane's shorter side */
     Transform cofactors = transform_cofactors(&t);
-    double size = linear_size(&t), area = linear_size(&cofactors);
+    double size = transform_longest_axis(&t), area = transform_longest_axis(&cofactors);
     if (!(fabs(transform_determinant(&t)) < flat * area * area / size)) return t;
     for (int i = 0; i < 9; i++) t.rows[i / 3][i % 3] += thin * cofactors.rows[i / 3][i % 3] / size;
     return t;

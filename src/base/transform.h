@@ -90,6 +90,7 @@ Transform transform_identity(void);
 Transform transform_from_columns(Vector x, Vector y, Vector z, Vector origin);
 Transform transform_multiply(const Transform *outer, const Transform *inner);
 double transform_determinant(const Transform *t);
+double transform_longest_axis(const Transform *t);
 bool transform_invert(const Transform *t, Transform *inverse); /* false if it flattens space */
 Transform transform_cofactors(const Transform *t); /* for normals: the inverse transpose, times the determinant */
 /* One that flattens space onto a plane gets just enough depth to be inverted in floats. Any other stays as it is. */

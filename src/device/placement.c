@@ -25,8 +25,7 @@ bool instance_is_untransformed(const KernelInstance *instance) {
 bool instance_is_flattened(const KernelInstance *instance) {
     if (instance->motion != NONE) return false;
     Transform transform = transform_of_rows(instance->to_world);
-    double size = 0, volume = fabs(transform_determinant(&transform));
-    for (int i = 0; i < 3; i++) size = greater(size, vector_length(transform_column(&transform, i)));
+    double size = transform_longest_axis(&transform), volume = fabs(transform_determinant(&transform));
     return !(volume > 1e-9 * size * size * size && volume > 1e-30 && volume < 1e30);
 }
 

@@ -94,8 +94,7 @@ static void add_openings(const Mender *mender, const SceneObject *object, Openin
     const MeshPlan *plan = plan_of(mender, object);
     Transform to_world = object_transform(object, 0);
     Transform cofactors = transform_cofactors(&to_world);
-    double stretch = 0, sign = copysign(1, transform_determinant(&to_world));
-    for (int axis = 0; axis < 3; axis++) stretch = greater(stretch, vector_length(transform_column(&cofactors, axis)));
+    double stretch = transform_longest_axis(&cofactors), sign = copysign(1, transform_determinant(&to_world));
     for (uint32_t entry = 0; entry < slots_with_variants(mender->scene, object); entry++) {
         if (role_of(slot_material(mender->scene, object, entry)) != WINDING_SOLID ||
             repeats_earlier_variant(mender->scene, object, entry))
